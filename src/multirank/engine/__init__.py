@@ -1,0 +1,1 @@
+"""The pair engine: every pair's loss in linear time."""

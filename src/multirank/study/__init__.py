@@ -1,0 +1,1 @@
+"""The reproduction: everything that the workflow's rules call."""

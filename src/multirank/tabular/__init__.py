@@ -1,0 +1,1 @@
+"""From a table in a file to labels and features."""
