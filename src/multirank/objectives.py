@@ -1,0 +1,178 @@
+"""Objectives say which rows should outrank which, and what each wrong pair costs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from multirank.validation import UNRATED, LabelledRows, check_choice
+
+LabelWeights = Sequence[float] | Mapping[str, float] | None
+
+
+@dataclass(frozen=True)
+class Target:
+    """A graded order that scores should follow, and its share of the objective.
+
+    `levels` holds each row's index into the ascending `grades`, or `UNRATED`. A pair in the wrong order costs
+    the difference of its grades if `linear`, else 1. `label` is set where the target is one label as it is.
+    """
+
+    levels: np.ndarray
+    grades: np.ndarray
+    linear: bool = False
+    share: float = 1.0
+    label: int | None = None
+
+    def cost(self, upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+        """What it costs to rank a row of level `upper` below one of level `lower`."""
+        gap = np.where((upper > lower) & (lower != UNRATED), self.grades[upper] - self.grades[lower], 0.0)
+        return gap if self.linear else np.sign(gap)
+
+
+class Objective(ABC):
+    """A weighted sum of the AUCs of some targets. By default, each label is one target."""
+
+    @abstractmethod
+    def label_weights(self, names: Sequence[Any]) -> np.ndarray:
+        """Each label's weight; they sum to 1."""
+
+    def targets(self, rows: LabelledRows) -> list[Target]:
+        return [
+            Target(rows.labels[label], np.array([0.0, 1.0]), share=share, label=label)
+            for label, share in enumerate(self.label_weights(rows.names))
+            if share > 0
+        ]
+
+    def summarise(self, aucs: np.ndarray, names: Sequence[Any]) -> float:
+        """One number from the labels' AUCs, passing over the undefined ones."""
+        weights = self.label_weights(names) * ~np.isnan(aucs)
+        return float(np.nansum(weights * aucs) / weights.sum()) if weights.any() else np.nan
+
+
+@dataclass(frozen=True)
+class SingleLabel(Objective):
+    """The AUC of one label, given by its column's name or position."""
+
+    label: int | str
+
+    def label_weights(self, names: Sequence[Any]) -> np.ndarray:
+        return np.eye(len(names))[_position(self.label, names)]
+
+
+@dataclass(frozen=True)
+class LossAggregation(Objective):
+    """LoA: the weighted mean of the labels' AUCs, Σ a_k AUC_k.
+
+    The best scorer orders by Σ a_k η_k / (π_k (1 − π_k)), so a skewed label counts for more than its weight.
+    `weights` has one number a label, in column order or by name; the default is equal weights.
+    """
+
+    weights: LabelWeights = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "weights", _check_label_weights(self.weights))
+
+    def label_weights(self, names: Sequence[Any]) -> np.ndarray:
+        return _shares(self.weights, names)
+
+
+@dataclass(frozen=True)
+class LabelAggregation(Objective):
+    """LaA: the multipartite AUC of one label made from all of them.
+
+    `how="sum"` grades a row by the mean of the ratings it has, weighted by `weights`; `how="product"` by
+    whether they are all 1. A pair in the wrong order costs its grades' difference with `cost="linear"`, and 1
+    with `cost="uniform"`. With the defaults, the best scorer orders by Σ η_k.
+    """
+
+    how: str = "sum"
+    cost: str = "linear"
+    weights: LabelWeights = None
+
+    def __post_init__(self) -> None:
+        check_choice(self.how, ("sum", "product"), "how")
+        check_choice(self.cost, ("linear", "uniform"), "cost")
+        if self.how == "product" and self.weights is not None:
+            raise ValueError("Label weights have no effect on a product; use how='sum', or no weights")
+        object.__setattr__(self, "weights", _check_label_weights(self.weights))
+
+    def label_weights(self, names: Sequence[Any]) -> np.ndarray:
+        return _shares(self.weights, names)
+
+    def targets(self, rows: LabelledRows) -> list[Target]:
+        positive, rated = np.zeros((2, len(rows)))
+        for weight, label in zip(self.label_weights(rows.names), rows.labels, strict=True):
+            positive += weight * (label == 1)
+            rated += weight * (label != UNRATED)
+        with np.errstate(invalid="ignore"):
+            mean = positive / rated
+        # Rounding makes equal sums equal, whatever their terms.
+        levels, grades = pd.factorize(mean.round(12) if self.how == "sum" else np.floor(mean), sort=True)
+        return [Target(levels, grades, linear=self.cost == "linear")]
+
+
+@dataclass(frozen=True)
+class MaxMin(Objective):
+    """The AUC of the worst label: LoA, with weights that start equal and are steered during the fit."""
+
+    def label_weights(self, names: Sequence[Any]) -> np.ndarray:
+        return _shares(None, names)
+
+    def summarise(self, aucs: np.ndarray, names: Sequence[Any]) -> float:
+        return float(np.fmin.reduce(aucs))
+
+
+OBJECTIVES: dict[str, Any] = {
+    "single": SingleLabel,
+    "loa": LossAggregation,
+    "laa": LabelAggregation,
+    "maxmin": MaxMin,
+}
+
+
+def objective_to_dict(objective: Any) -> dict[str, Any]:
+    kinds = {objective_class: kind for kind, objective_class in OBJECTIVES.items()}
+    if type(objective) not in kinds:
+        raise ValueError(f"{type(objective).__name__} cannot be saved until it is listed in OBJECTIVES")
+    return {"kind": kinds[type(objective)], **asdict(objective)}
+
+
+def objective_from_dict(description: Mapping[str, Any]) -> Objective:
+    settings = dict(description)
+    kind = settings.pop("kind")
+    check_choice(kind, list(OBJECTIVES), "An objective's kind")
+    return OBJECTIVES[kind](**settings)
+
+
+def _position(label: Any, names: Sequence[Any]) -> int:
+    if isinstance(label, int | np.integer) and 0 <= label < len(names):
+        return int(label)
+    if label in names:
+        return names.index(label)
+    raise ValueError(f"There is no label {label!r}; the labels are {list(names)}")
+
+
+def _check_label_weights(weights: Any) -> LabelWeights:
+    if weights is None:
+        return None
+    by_name = dict(weights) if isinstance(weights, Mapping | pd.Series) else None
+    values = np.asarray(weights if by_name is None else list(by_name.values()), dtype=float)
+    if values.ndim != 1 or not np.isfinite(values).all() or (values < 0).any() or not values.any():
+        raise ValueError(f"Label weights must be finite, not negative and not all zero, but are {weights}")
+    return tuple(values.tolist()) if by_name is None else dict(zip(by_name, values.tolist(), strict=True))
+
+
+def _shares(weights: LabelWeights, names: Sequence[Any]) -> np.ndarray:
+    if isinstance(weights, Mapping):
+        by_name = {str(name): weight for name, weight in weights.items()}
+        if set(by_name) != set(map(str, names)):
+            raise ValueError(f"Label weights are given for {list(weights)}, but the labels are {list(names)}")
+        weights = [by_name[str(name)] for name in names]
+    values = np.ones(len(names)) if weights is None else np.array(weights)
+    if len(values) != len(names):
+        raise ValueError(f"There are {len(values)} label weights for {len(names)} labels")
+    return values / values.sum()

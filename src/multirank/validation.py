@@ -1,0 +1,137 @@
+"""Check labels, groups, weights and scores once, and hold them in the form that the kernels read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+MAX_LABELS = 64
+UNRATED = -1
+
+
+@dataclass(frozen=True)
+class LabelledRows:
+    """Everything about a set of rows but their features.
+
+    `labels` is labels by rows and holds 0, 1 or `UNRATED`. `groups` numbers the groups from 0 in order of
+    first appearance. `groups` and `weights` are None where the caller gave none.
+    """
+
+    labels: np.ndarray
+    names: tuple[Any, ...]
+    groups: np.ndarray | None = None
+    weights: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return self.labels.shape[1]
+
+    def take(self, index: np.ndarray) -> Self:
+        return type(self)(
+            self.labels.take(index, axis=1),
+            self.names,
+            None if self.groups is None else pd.factorize(self.groups[index])[0],
+            None if self.weights is None else self.weights[index],
+        )
+
+    def row_weights(self) -> np.ndarray:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def why_undefined(self, label: int) -> str:
+        """Name the cause, given that the label has no positive-negative pair."""
+        counted = self.labels[label] if self.weights is None else self.labels[label][self.weights > 0]
+        for value, kind in ((1, "positive"), (0, "negative")):
+            if not (counted == value).any():
+                return f"no {kind} rows" + ("" if self.weights is None else " of positive weight")
+        return "no group with both a positive and a negative row"
+
+
+def check_rows(
+    Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+) -> LabelledRows:
+    labels, names = _check_labels(Y)
+    n_rows = labels.shape[1]
+    return LabelledRows(
+        labels,
+        names,
+        None if groups is None else _check_groups(groups, n_rows),
+        None if sample_weight is None else _check_weights(sample_weight, n_rows),
+    )
+
+
+def check_scores(scores: ArrayLike, n_rows: int, name: str = "scores") -> np.ndarray:
+    values = _as_floats(scores, name)
+    _check_one_per_row(values, n_rows, name)
+    if not np.isfinite(values).all():
+        row = np.flatnonzero(~np.isfinite(values))[0]
+        raise ValueError(f"{name} must be finite, with no NaN or infinity, but row {row} is {values[row]}")
+    return np.require(values, requirements=["C", "W"])
+
+
+def check_choice(value: object, choices: Sequence[str], name: str) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def _as_floats(values: Any, name: str) -> np.ndarray:
+    try:
+        if isinstance(values, pd.DataFrame | pd.Series):
+            return values.to_numpy(dtype=float, na_value=np.nan)
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers: {error}") from None
+
+
+def _check_one_per_row(values: np.ndarray, n_rows: int, name: str) -> None:
+    if values.shape != (n_rows,):
+        raise ValueError(f"Mismatched lengths: Y has {n_rows} rows, but {name} has shape {values.shape}")
+
+
+def _check_labels(Y: Any) -> tuple[np.ndarray, tuple[Any, ...]]:
+    if Y is None:
+        raise ValueError("A ranker requires y to be passed, but the target y is None")
+    if isinstance(Y, pd.Series):
+        Y = Y.to_frame()
+    plain = isinstance(Y, np.ndarray) and Y.dtype.kind in "biuf"
+    values = np.asarray(Y) if plain else _as_floats(Y, "Binary labels (0, 1, or NaN for not rated)")
+    if values.ndim == 1:
+        values = values[:, None]
+    if values.ndim != 2 or values.size == 0:
+        raise ValueError(f"Y must be rows by labels and not empty, but has shape {values.shape}")
+    if values.shape[1] > MAX_LABELS:
+        raise ValueError(f"Y must be rows by at most {MAX_LABELS} labels, but has shape {values.shape}")
+    names = tuple(Y.columns.tolist() if isinstance(Y, pd.DataFrame) else range(values.shape[1]))
+    if len(set(names)) < len(names):
+        raise ValueError(f"Label names must differ, but they are {list(names)}")
+
+    positive, negative = values == 1, values == 0
+    unrated = ~(positive | negative)
+    wrong = unrated & ~np.isnan(values) if unrated.any() else unrated
+    if wrong.any():
+        row, label = np.argwhere(wrong)[0]
+        raise ValueError(
+            f"Labels must be binary (0, 1, or NaN for not rated), but label {names[label]!r} "
+            f"is {values[row, label]} in row {row}"
+        )
+    return np.ascontiguousarray((positive.view(np.int8) - unrated.view(np.int8)).T), names
+
+
+def _check_groups(groups: Any, n_rows: int) -> np.ndarray:
+    ids = groups if isinstance(groups, pd.Series) else np.asarray(groups)
+    _check_one_per_row(ids, n_rows, "groups (one id a row, not group sizes)")
+    codes = pd.factorize(ids)[0]
+    if codes.min() < 0:
+        raise ValueError(f"groups has no id in row {codes.argmin()}")
+    return codes
+
+
+def _check_weights(sample_weight: ArrayLike, n_rows: int) -> np.ndarray:
+    weights = check_scores(sample_weight, n_rows, "sample_weight")
+    if weights.min() < 0:
+        raise ValueError(f"sample_weight must not be negative, but row {weights.argmin()} is {weights.min()}")
+    if weights.max() == 0:
+        raise ValueError("sample_weight is zero in every row")
+    # Only ratios matter, and this keeps products of two weights from overflowing.
+    return weights / weights.max()
