@@ -1,24 +1,34 @@
-"""LETOR text: one row a line, written as `grade qid:7 1:0.5 2:3 # comment`."""
+"""LETOR text: one row a line, written as `grade qid:7 1:0.5 2:3 # comment`.
 
-import re
+One compiled pass checks and converts the bytes. A CSV reader takes several times as long, because it must
+convert every index as a column of its own and cannot check where the colons stand.
+"""
+
 from codecs import BOM_UTF8
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from enum import IntEnum
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import numba
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pyarrow import csv
 
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 21
+MAX_LINE_BYTES = 1 << 22
 MAX_INDEX = 10_000  # rows are stored densely, so one stray index must not exhaust the memory
+THREADS = 2
 
-_GRADE = re.compile(rb"([+-]?\d{1,18})(?:\.0*)?")
-_QUERY = re.compile(rb"qid:([+-]?\d{1,18})")
-_FEATURE = re.compile(rb"(\d{1,18}):([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)")
-_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
-_COLONS_TO_SPACES = bytes.maketrans(b":", b" ")
+_TAB, _LINE_FEED, _RETURN, _SPACE, _HASH, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _COLON = b"\t\n\r #+-.09:"
+_EXPONENT_MARKS, _QID = tuple(b"eE"), tuple(b"qid:")
+_MAX_DIGITS = 18  # as many as always fit into an int64
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(100)])
+_ONE = np.uint64(1)  # unsigned positions spare Numba a test for negative indices at every byte
+
+# Nothing compiled here allocates, and counting references to the text would take three quarters of the time.
+_compiled = numba.njit(cache=True, nogil=True, forceinline=True, _nrt=False)  # type: ignore[call-overload]
 
 
 class LetorChunk(NamedTuple):
@@ -29,20 +39,40 @@ class LetorChunk(NamedTuple):
     features: np.ndarray
 
 
+class _Stop(IntEnum):
+    """Why a scan ended."""
+
+    DONE = 0
+    NEEDS_COLUMNS = 1
+    GRADE = 2
+    QUERY = 3
+    FEATURE = 4
+    ORDER = 5
+    INCOMPLETE = 6
+
+
+_EXPECTED = {
+    _Stop.GRADE: "a whole-number grade",
+    _Stop.QUERY: "qid:<whole number>",
+    _Stop.FEATURE: "<index>:<number that is finite in float32>",
+    _Stop.ORDER: "indices that rise from 1 to at most {last}",
+    _Stop.INCOMPLETE: "all {last} features",
+}
+
+
 def iter_letor(stream: BinaryIO, name: str, *, width: int | None = None) -> Iterator[LetorChunk]:
     """Read `stream` a few megabytes at a time; a malformed line is a ValueError with `name` and its number.
 
     An absent index means 0, and a chunk is as wide as its own largest index. With `width`, every line must
     list exactly that many features, which tells a line that was cut short from a sparse one.
     """
-    first_number = 1
-    for block in _blocks(stream):
-        lines = [line.partition(b"#")[0].strip() for line in block.splitlines()]
-        if len(block) > 2 * BLOCK_BYTES:
-            raise ValueError(f"{name}, line {first_number}: no line feed in {BLOCK_BYTES:,} bytes")
-        if rows := [line for line in lines if line]:
-            yield _parse_dense(rows, width) or _parse_each(lines, width, name, first_number)
-        first_number += len(lines)
+    pending: deque[Future[LetorChunk]] = deque()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for text, first_number, lines in _blocks(stream):
+            pending.append(pool.submit(_parse_block, text, lines, width, name, first_number))
+            if len(pending) > THREADS and len((chunk := pending.popleft().result()).grades):
+                yield chunk
+        yield from (chunk for chunk in map(Future.result, pending) if len(chunk.grades))
 
 
 def read_letor(path: str | Path) -> pd.DataFrame:
@@ -64,80 +94,142 @@ def read_letor(path: str | Path) -> pd.DataFrame:
     return table
 
 
-def _blocks(stream: BinaryIO) -> Iterator[bytes]:
-    """Blocks of whole lines; only a line of more than BLOCK_BYTES makes one over twice that size."""
-    block = stream.read(BLOCK_BYTES).removeprefix(BOM_UTF8)
-    while block:
-        yield block + stream.readline(2 * BLOCK_BYTES)
-        block = stream.read(BLOCK_BYTES)
+def _blocks(stream: BinaryIO) -> Iterator[tuple[bytes, int, int]]:
+    """Blocks of whole lines, each with the number of its first line and its count of lines."""
+    first_number = 1
+    while text := stream.read(BLOCK_BYTES) + (rest := stream.readline(MAX_LINE_BYTES)):
+        if first_number == 1:
+            text = text.removeprefix(BOM_UTF8)
+        if not text.endswith(b"\n"):
+            # The scan relies on a final line feed to stay inside the block. No line may hold a NUL, so
+            # one that was cut at the limit is reported instead of being read as two.
+            text += b"\r\0\n" if len(rest) == MAX_LINE_BYTES else b"\n"
+        lines = int(np.count_nonzero(np.frombuffer(text, np.uint8) == _LINE_FEED))
+        yield text, first_number, lines
+        first_number += lines
 
 
-def _parse_dense(rows: list[bytes], width: int | None) -> LetorChunk | None:
-    """Read rows that all list features 1 to N as one CSV table; None if they are anything else."""
-    width = width or rows[0].count(b":") - 1
-    text = b"\n".join([*rows, b""])
-    # The CSV reader will see colons as spaces, so it cannot tell when one stands in the other's place.
-    punctuation = text.translate(None, b"0123456789+-.eE")
-    if not 0 < width <= MAX_INDEX or punctuation != (b" qid:" + b" :" * width + b"\n") * len(rows):
-        return None
-    types = [pa.int64(), pa.bool_(), pa.int64(), *[pa.uint16(), pa.float32()] * width]
-    schema = pa.schema((str(position), kind) for position, kind in enumerate(types))
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(text.translate(_COLONS_TO_SPACES)),
-            csv.ReadOptions(column_names=schema.names),
-            csv.ParseOptions(delimiter=" ", quote_char=False),
-            csv.ConvertOptions(column_types=schema, null_values=[], true_values=["qid"], false_values=[]),
+def _parse_block(text: bytes, lines: int, width: int | None, name: str, first_number: int) -> LetorChunk:
+    grades, queries = np.empty((2, lines), dtype=np.int64)
+    last = width or MAX_INDEX
+    columns = width or min(max(text.count(b":", 0, text.find(b"\n")) - 1, 1), last)
+    while True:
+        features = np.zeros((lines, columns), dtype=np.float32)
+        stop, at, rows, widest = _scan(
+            np.frombuffer(text, np.uint8), grades, queries, features, last, bool(width)
         )
-    except pa.ArrowInvalid:
-        return None
-    indices, features = (_matrix(table.select(range(first, len(types), 2))) for first in (3, 4))
-    if (indices != np.arange(1, width + 1)).any() or not np.isfinite(features).all():
-        return None
-    return LetorChunk(table[0].to_numpy(), table[2].to_numpy(), features)
+        if stop == _Stop.DONE:
+            return LetorChunk(grades[:rows], queries[:rows], features[:rows, :widest])
+        if stop != _Stop.NEEDS_COLUMNS:
+            number = first_number + text.count(b"\n", 0, at)
+            token = text[at : at + 40].partition(b"\n")[0].partition(b" ")[0].decode(errors="replace")
+            found = repr(token) if token.strip() else "the end of the line"
+            expected = _EXPECTED[stop].format(last=last)
+            raise ValueError(f"{name}, line {number}: expected {expected}, found {found}")
+        columns = min(max(widest, 2 * columns), last)
 
 
-def _matrix(table: pa.Table) -> np.ndarray:
-    return np.concatenate([batch.to_tensor().to_numpy() for batch in table.to_batches()])
+@_compiled
+def _scan(
+    text: np.ndarray, grades: np.ndarray, queries: np.ndarray, features: np.ndarray, last: int, dense: bool
+) -> tuple[_Stop, np.uint64, int, int]:
+    """Fill the arrays. Return why the scan ended, at which byte, the rows read and the largest index."""
+    at, row, widest = np.uint64(0), 0, 0
+    while at < len(text):
+        start = _next_token(text, at)
+        at = start
+        if text[start] != _LINE_FEED:
+            grade, at = _number(text, start)
+            if not (_ends_token(text[at]) and abs(grade) < 2.0**53 and grade == np.floor(grade)):
+                return _Stop.GRADE, start, row, widest
+            start = at = _next_token(text, at)
+            for letter in _QID:
+                if text[at] != letter:
+                    return _Stop.QUERY, start, row, widest
+                at += _ONE
+            sign, at = _sign(text, at)
+            query, digits, at = _digits(text, at, 0)
+            if not (0 < digits <= _MAX_DIGITS and _ends_token(text[at])):
+                return _Stop.QUERY, start, row, widest
+            grades[row], queries[row] = grade, sign * query
+
+            previous = listed = 0
+            at = _next_token(text, at)
+            while text[at] != _LINE_FEED:
+                start = at
+                index, digits, at = _digits(text, at, 0)
+                if not (0 < digits <= _MAX_DIGITS and text[at] == _COLON):
+                    return _Stop.FEATURE, start, row, widest
+                number, at = _number(text, at + _ONE)
+                value = np.float32(number)
+                if not (_ends_token(text[at]) and np.isfinite(value)):
+                    return _Stop.FEATURE, start, row, widest
+                if not previous < index <= last:
+                    return _Stop.ORDER, start, row, widest
+                if index > features.shape[1]:
+                    return _Stop.NEEDS_COLUMNS, start, row, index
+                features[row, index - 1] = value
+                previous, listed = index, listed + 1
+                at = _next_token(text, at)
+            if dense and listed != last:
+                return _Stop.INCOMPLETE, at, row, widest
+            row, widest = row + 1, max(widest, previous)
+        at += _ONE
+    return _Stop.DONE, at, row, widest
 
 
-def _parse_each(lines: list[bytes], width: int | None, name: str, first_number: int) -> LetorChunk:
-    """Read line by line, which is slow but takes sparse rows and finds the line at fault."""
-    rows = []
-    for number, line in enumerate(lines, first_number):
-        try:
-            if line:
-                rows.append(_parse_line(line, width))
-        except ValueError as error:
-            raise ValueError(f"{name}, line {number}: {error}") from None
-    grades, queries, columns, values = zip(*rows, strict=True)
-    features = np.zeros((len(rows), 1 + max(max(row, default=-1) for row in columns)), dtype=np.float32)
-    for row, row_columns, row_values in zip(features, columns, values, strict=True):
-        row[row_columns] = row_values
-    return LetorChunk(np.array(grades, dtype=np.int64), np.array(queries, dtype=np.int64), features)
+@_compiled
+def _ends_token(byte: int) -> bool:
+    return byte in (_SPACE, _LINE_FEED, _RETURN, _TAB, _HASH)
 
 
-def _parse_line(line: bytes, width: int | None) -> tuple[int, int, list[int], list[float]]:
-    tokens = iter(line.split())
-    grade = int(_match(_GRADE, next(tokens), "a whole-number grade")[1])
-    query = int(_match(_QUERY, next(tokens, b""), "qid:<whole number>")[1])
-    columns, values, previous = [], [], 0
-    for token in tokens:
-        found = _match(_FEATURE, token, "<index>:<finite number>")
-        index, value = int(found[1]), float(found[2])
-        if not previous < index <= MAX_INDEX:
-            raise ValueError(f"expected a feature index from {previous + 1} to {MAX_INDEX}, found {index}")
-        if abs(value) >= _FLOAT32_OVERFLOW:
-            raise ValueError(f"feature {index} is too large for float32")
-        columns.append(index - 1)
-        values.append(value)
-        previous = index
-    if width and not len(columns) == previous == width:
-        raise ValueError(f"expected features 1 to {width}, found {len(columns)} ending at {previous}")
-    return grade, query, columns, values
+@_compiled
+def _next_token(text: np.ndarray, at: np.uint64) -> np.uint64:
+    """Skip blanks and comments. A return counts only at a line's end, so it cannot hide a further row."""
+    while text[at] == _SPACE or text[at] == _TAB:
+        at += _ONE
+    if text[at] == _HASH:
+        while text[at] != _LINE_FEED and text[at] != _RETURN:
+            at += _ONE
+    if text[at] == _RETURN and text[at + _ONE] == _LINE_FEED:
+        at += _ONE
+    return at
 
 
-def _match(pattern: re.Pattern[bytes], token: bytes, expected: str) -> re.Match[bytes]:
-    if found := pattern.fullmatch(token):
-        return found
-    raise ValueError(f"expected {expected}, found {token[:40].decode(errors='replace')!r}")
+@_compiled
+def _sign(text: np.ndarray, at: np.uint64) -> tuple[int, np.uint64]:
+    if text[at] == _MINUS:
+        return -1, at + _ONE
+    return 1, at + _ONE if text[at] == _PLUS else at
+
+
+@_compiled
+def _digits(text: np.ndarray, at: np.uint64, value: float) -> tuple[float, int, np.uint64]:
+    """Append a run of digits to `value`, an integer or a float; also return their count and their end."""
+    count = 0
+    while _ZERO <= text[at] <= _NINE:
+        value = value * 10 + (np.int64(text[at]) - _ZERO)
+        at, count = at + _ONE, count + 1
+    return value, count, at
+
+
+@_compiled
+def _number(text: np.ndarray, at: np.uint64) -> tuple[float, np.uint64]:
+    """A decimal number, or NaN, and its end. Up to 15 digits round exactly; more, far finer than float32."""
+    sign, at = _sign(text, at)
+    value, whole_digits, at = _digits(text, at, 0.0)
+    decimals = 0
+    if text[at] == _POINT:
+        value, decimals, at = _digits(text, at + _ONE, value)
+    valid = 0 < whole_digits + decimals < 200  # with more digits, the scale below could overflow
+    power = -float(decimals)
+    if text[at] in _EXPONENT_MARKS:
+        exponent_sign, at = _sign(text, at + _ONE)
+        exponent, exponent_digits, at = _digits(text, at, 0.0)
+        valid = valid and exponent_digits > 0
+        power += exponent_sign * exponent
+    if power != 0 and value != 0:
+        size = abs(power)
+        scale = _POWERS_OF_TEN[int(size)] if size < len(_POWERS_OF_TEN) else 10.0**size
+        value = value / scale if power < 0 else value * scale
+    return sign * value if valid else np.nan, at
