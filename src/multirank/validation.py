@@ -39,12 +39,19 @@ class LabelledRows:
     def row_weights(self) -> np.ndarray:
         return np.ones(len(self)) if self.weights is None else self.weights
 
+    def class_counts(self, label: int) -> tuple[int, int]:
+        """The numbers of negative and of positive rows, of those with any weight."""
+        counted = self.labels[label] if self.weights is None else self.labels[label][self.weights > 0]
+        return int(np.count_nonzero(counted == 0)), int(np.count_nonzero(counted == 1))
+
+    def has_both_classes(self, label: int) -> bool:
+        return all(self.class_counts(label))
+
     def why_undefined(self, label: int) -> str:
         """Name the cause, given that the label has no positive-negative pair."""
-        counted = self.labels[label] if self.weights is None else self.labels[label][self.weights > 0]
-        for value, kind in ((1, "positive"), (0, "negative")):
-            if not (counted == value).any():
-                return f"no {kind} rows" + ("" if self.weights is None else " of positive weight")
+        for count, kind in zip(self.class_counts(label), ("negative", "positive"), strict=True):
+            if count == 0:
+                return f"no {kind} rows" + ("" if self.weights is None else " with any weight")
         return "no group with both a positive and a negative row"
 
 

@@ -1,0 +1,41 @@
+"""Set rows aside for early stopping, for steering `MaxMin`, and for measuring a trade-off."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state, check_scalar
+
+from multirank.metrics import AucMeter
+from multirank.validation import LabelledRows
+
+
+def hold_out(rows: LabelledRows, fraction: float, random_state: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Training and held-out rows: whole groups if there are several, stratified by the rarest labels first.
+
+    Every label that has a pair keeps one among the training rows.
+    """
+    check_scalar(fraction, "validation_fraction", Real, min_val=0, max_val=1, include_boundaries="neither")
+    grouped = rows.groups is not None and rows.groups.any()
+    if grouped:
+        needed = ~np.isnan(AucMeter(rows).by_group(np.zeros(len(rows))))
+    else:
+        needed = np.vstack([rows.labels == 1, rows.labels == 0]) & (rows.row_weights() > 0)
+    shuffled = check_random_state(random_state).permutation(needed.shape[1])
+    order = shuffled[np.lexsort(needed[np.argsort(-needed.sum(axis=1), kind="stable")][:, shuffled])]
+    held = np.empty(len(order), bool)
+    held[order] = np.diff(np.floor(np.arange(len(order) + 1) * fraction + 0.5)) > 0
+    for units in needed:
+        if not (units & ~held).any():
+            held[units.argmax()] = False
+    if grouped:
+        held = held[rows.groups]
+    return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def halves(rows: LabelledRows, random_state: Any) -> tuple[np.ndarray, np.ndarray] | None:
+    """Two halves that each have a pair for every label, or None if the rows are too few for that."""
+    first, second = hold_out(rows, 0.5, random_state)
+    if len(second) == 0 or np.isnan(AucMeter(rows.take(second))(np.zeros(len(second)))).any():
+        return None
+    return first, second
