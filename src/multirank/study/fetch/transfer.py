@@ -67,7 +67,9 @@ def judging_failures(origin: str) -> Iterator[None]:
                 raise cause from None
             if code in _NO_ROUTE_ERRORS or isinstance(cause, socket.gaierror):
                 raise Unavailable(f"{origin} cannot be reached: {cause}") from error
-        detail = " ".join(f"{type(chain[-1]).__name__}: {chain[-1]}".split())
+        # A client's own message can be as vague as "Error connecting to server", so add what caused it.
+        messages = dict.fromkeys(f"{type(cause).__name__}: {cause}" for cause in chain[:2])
+        detail = " ".join(", after ".join(messages).split())
         raise Interrupted(f"{origin} did not deliver the data: {detail[:200]}") from error
 
 
