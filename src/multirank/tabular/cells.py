@@ -36,21 +36,24 @@ class _Column(NamedTuple):
 def type_columns(cells: pd.DataFrame, known: Collection[str] = ()) -> tuple[pd.DataFrame, list[str]]:
     """Give each column the type that all its cells fit, and list the conventions that the table proves.
 
-    `1,234` and `01/02/2024` follow the table's other columns, or else the `known` conventions. A column that
-    stays in doubt stays text, so that it is refused only where it is used.
+    `1,234` and `01/02/2024` follow the table's other columns, or else the `known` conventions of a table
+    with the same separator. A column in doubt stays text, so that it is refused only where it is used.
     """
     typed = {name: _from_arrow(column) for name, column in cells.items()}
     candidates = {name: _candidates(column) for name, column in typed.items() if _is_text(column)}
     proven = {next(iter(readings)) for _, readings in candidates.values() if len(readings) == 1}
-    semicolons = cells.attrs.get("separator") == ";"  # the separator of countries with a decimal comma
+    separator = cells.attrs.get("separator")
+    origin = f"separator {separator}"
+    hints = [proven, known if origin in known else ()]
     for name, (column, readings) in candidates.items():
-        values = _choose(column, readings, [proven, known], point_by_default=not semicolons)
+        # Semicolons separate cells where a point marks thousands.
+        values = _choose(column, readings, hints, point_by_default=separator != ";")
         if values is None:
             text = typed[name]
             typed[name] = text.mask(text.str.strip().str.lower().isin(MISSING))
         else:
             typed[name] = pd.Series(_whole_if_possible(column.spread(values)), index=cells.index)
-    return pd.DataFrame(typed, copy=False), sorted(proven)
+    return pd.DataFrame(typed, copy=False), [origin, *sorted(proven)]
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
@@ -82,7 +85,7 @@ def category_codes(column: pd.Series, key: Callable[[str], str] = fold) -> tuple
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, distinct = column.array.codes, column.array.categories
     else:
-        codes, distinct = pd.factorize(column)
+        codes, distinct = pd.factorize(_from_arrow(column))
     levels: dict[str, int] = {}
     positions = [
         -1 if text.strip().lower() in MISSING else levels.setdefault(key(text), len(levels))
@@ -134,8 +137,6 @@ def _from_arrow(column: pd.Series) -> pd.Series:
     values = pa.array(column)
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         values = values.cast(pa.timestamp("us"), safe=False)
-    elif pa.types.is_nested(values.type):
-        values = pa.array([None if cell is None else str(cell) for cell in values.to_pylist()], "string")
     elif pa.types.is_decimal(values.type) and values.type.scale > 0:
         values = values.cast("string").cast("float64")
     elif not pa.types.is_floating(values.type) and not (

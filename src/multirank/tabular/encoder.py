@@ -53,6 +53,15 @@ class TableEncoder:
         pairs = zip(self.columns, names, strict=True)
         return self._assemble([column.coding.block(frame[name], self._linear) for column, name in pairs])
 
+    def columns_by_kind(self) -> dict[str, list[str]]:
+        """How each column was read, for a person to check."""
+        kinds: dict[str, list[str]] = {}
+        for column in self.columns:
+            unused = isinstance(column.coding, Category) and not column.coding.levels
+            kind = "unused, as values hardly repeat (ids, or free text?)" if unused else column.coding.kind
+            kinds.setdefault(kind, []).append(column.name)
+        return kinds
+
     def to_dict(self) -> dict[str, Any]:
         columns = [
             {

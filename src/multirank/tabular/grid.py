@@ -1,5 +1,6 @@
 """Find the table among the rows of a sheet or a delimited file."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,15 +10,17 @@ from statistics import median_low
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from tqdm import tqdm
 
 MAX_COLUMNS = 20_000
 _ROWS_SEARCHED = 50  # for the header
+_VALUE = re.compile(r"[^\s-]")  # a row of dashes is a ruling
 _CELLS_PER_BATCH = 200_000  # held as Python strings at a time
 
 
 def grid_cells(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFrame:
-    """The cells below the header, given each row with its line number. Rows with no value are not rows."""
-    filled = ((line, row) for line, row in rows if any(map(str.strip, row)))
+    """The cells below the header, given each row with its line number. Empty rows are passed over."""
+    filled = ((line, row) for line, row in rows if any(map(_VALUE.search, row)))
     top = list(islice(filled, _ROWS_SEARCHED))
     if not top:
         return pd.DataFrame()
@@ -29,7 +32,8 @@ def grid_cells(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFra
     names = column_names(header[:width])
 
     body = (_fitted(line, row, width) for line, row in chain(top[start + 1 :], filled))
-    batches = iter(lambda: list(islice(body, _CELLS_PER_BATCH // width)), [])
+    counted = iter(tqdm(body, "Reading", unit=" rows", leave=False, delay=2, disable=None))
+    batches = iter(lambda: list(islice(counted, _CELLS_PER_BATCH // width)), [])
     row_type = pa.list_(pa.large_string(), width)
     table = pa.chunked_array([pa.array(batch, row_type) for batch in batches], row_type)
     columns = {name: text_column(pc.list_element(table, position)) for position, name in enumerate(names)}

@@ -30,10 +30,14 @@ def label_column(rule: str, columns: Iterable[str]) -> str:
     return _parse(rule, list(columns))[0]
 
 
+def check_label_count(count: int) -> None:
+    if not 0 < count <= MAX_LABELS:
+        raise ValueError(f"Give from 1 to {MAX_LABELS} labels, not {count}")
+
+
 def binarise(frame: pd.DataFrame, rules: Mapping[str, str]) -> pd.DataFrame:
     """One column of 0, 1 or NaN (not rated) for each name in `rules`."""
-    if not 0 < len(rules) <= MAX_LABELS:
-        raise ValueError(f"Give from 1 to {MAX_LABELS} labels, not {len(rules)}")
+    check_label_count(len(rules))
     labels = {}
     for name, rule in rules.items():
         column, sign, value = _parse(rule, list(frame.columns))

@@ -1,0 +1,23 @@
+"""The `multirank` command. Commands import the library when they run, so that `--help` is instant."""
+
+import click
+
+from multirank.cli.fit import fit
+from multirank.cli.messages import OneLineGroup
+from multirank.cli.score import score
+
+
+@click.group(cls=OneLineGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="multirank")
+def main() -> None:
+    """Learn one ranking from several binary labels.
+
+    \b
+    Example:
+      multirank fit bank.csv --labels housing,loan --out bank.model
+      multirank score bank.model new.csv --out scored.csv
+    """
+
+
+main.add_command(fit)
+main.add_command(score)

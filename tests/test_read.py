@@ -1,0 +1,166 @@
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from multirank.tabular.grid import MAX_COLUMNS
+from multirank.tabular.read import read_cells, read_table
+from multirank.tabular.write import csv_text
+
+CLEAN = "id,city,amount,opened\n007,Köln,1234.5,2024-01-31\n010,Nice,-2.25,2024-02-01\n011,,,\n"
+EXPECTED = pd.DataFrame(
+    {
+        "id": ["007", "010", "011"],
+        "city": ["Köln", "Nice", None],
+        "amount": [1234.5, -2.25, np.nan],
+        "opened": np.array(["2024-01-31", "2024-02-01", "NaT"], "datetime64[us]"),
+    }
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(tmp_path / name)
+
+    return write_and_read
+
+
+SAVED_AS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "german": "id;city;amount;opened\n007;Köln;1.234,5;31.01.2024\n010;Nice;-2,25;01.02.2024\n011;;;\n",
+    "american": 'id,city,amount,opened\n007,Köln,"$1,234.50",1/31/24\n010,Nice,($2.25),2/1/24\n011,NA,n/a,-\n',
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "cr": CLEAN.replace("\n", "\r"),
+    "empty rows": CLEAN.replace("\n", "\n,,,\n  \n\n"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "blanks": CLEAN.replace(",", ", "),
+    "typographic minus": CLEAN.replace("-2.25", "−2.25"),
+}
+
+
+@pytest.mark.parametrize("content", SAVED_AS.values(), ids=SAVED_AS)
+def test_ways_of_saving_give_one_table(read, content):
+    pd.testing.assert_frame_equal(read(content), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("Report,,,\n,,,\n" + CLEAN, "line 3 as the header"),
+        ("Sales, first quarter\n" + CLEAN, "line 2 as the header"),
+        (CLEAN.encode("cp1252"), "Windows-1252"),
+    ],
+)
+def test_assumptions_are_announced(read, content, warning):
+    with pytest.warns(UserWarning, match=warning):
+        pd.testing.assert_frame_equal(read(content), EXPECTED)
+
+
+def test_other_formats_give_the_same_table(read):
+    book = io.BytesIO()
+    EXPECTED.to_excel(book, index=False, startrow=1, startcol=1)
+    files = {
+        "t.csv.gz": gzip.compress(CLEAN.encode()),
+        "t.XLSX": book.getvalue(),
+        "t.parquet": EXPECTED.set_axis([5, 3, 9]).to_parquet(),
+        "t.jsonl": EXPECTED.to_json(orient="records", lines=True, date_format="iso"),
+        "t.json": EXPECTED.to_json(orient="records", date_format="iso"),
+    }
+    for name, content in files.items():
+        pd.testing.assert_frame_equal(read(content, name), EXPECTED, obj=name)
+
+
+def test_letor_is_known_by_its_content(read):
+    table = read("2 qid:7 1:0.5 2:3\n0 qid:7 1:1 2:4\n", "train.txt")
+    assert table.to_dict("list") == {
+        "grade": [2, 0],
+        "qid": [7, 7],
+        "feature_1": [0.5, 1],
+        "feature_2": [3, 4],
+    }
+
+
+def test_a_file_name_is_no_pattern(read):
+    read("a,b\n1,2\n", "t1.csv")
+    assert read("a,b\n3,4\n", "t[1]*.csv")["a"].tolist() == [3]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("x,y\n1.234,a\n2.500,b\n", [1.234, 2.5]),
+        ("x;y\n1.234;0,5\n2.500;1,5\n", [1234, 2500]),
+        ("x;y\n1,234;0,5\n2,500;1,5\n", [1.234, 2.5]),
+        ('x,y\n"1,234",0.5\n"2,500",1.5\n', [1234, 2500]),
+        ("x;y\n1.234;a\n2.500;b\n", ["1.234", "2.500"]),
+        ("x,y\n01/02/2024,a\n03/04/2024,b\n", ["01/02/2024", "03/04/2024"]),
+        ("x,y\n01/02/2024,31/01/2024\n", [pd.Timestamp("2024-02-01")]),
+        ("x,y\n5 Feb 2024 1:30 PM,a\n", [pd.Timestamp("2024-02-05 13:30")]),
+        ("x,y\n2024-02-05T01:00:00+02:00,a\n", [pd.Timestamp("2024-02-04 23:00")]),
+        ("x,y\n12%,a\n0.5,b\n", [0.12, 0.5]),
+        ("x,y\n$5,a\n€5,b\n", ["$5", "€5"]),
+        ("x,y\n9007199254740993,a\n1,b\n", ["9007199254740993", "1"]),
+        ("x\n1\n2\n", [1, 2]),
+    ],
+)
+def test_values_are_typed_only_on_evidence(read, content, expected):
+    assert read(content)["x"].tolist() == expected
+
+
+def test_a_late_row_decides_the_type_too(read):
+    assert read("x,y\n" + "".join(f"{i},a\n" for i in range(30_000)) + 'none left,"b,c"\n').iloc[
+        -1
+    ].tolist() == [
+        "none left",
+        "b,c",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("t.csv", "", "empty"),
+        ("t.csv", "a,b\n", "no data rows"),
+        ("t.csv", "a,b,a\n1,2,3\n", "2 columns are named 'a'"),
+        ("t.csv", "a,b\n1,2\n3,4,5\n6,7\n8,9\n", "line 3 has 3 cells"),
+        ("t.csv", "a,b\n1,2\n3,4,5\n", "line 3 has 3 cells"),
+        ("t.csv", "a,b,c\n1,2,3\n4,5,6\n7,8", "line 4 has 2 cells"),
+        ("t.csv", 'a,b\n1,2\n3,"x\n5,6\n', "line 3 has a misplaced quote"),
+        ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "ended before"),
+        ("t.jsonl", '{"a": 1}\n{"a": \n', "line 2 is not valid JSON"),
+        ("t.jsonl", '{"a": 1}\n3\n', "record 2 is not"),
+        ("t.xlsx", CLEAN, "not a readable workbook"),
+        ("t.parquet", CLEAN, "Parquet"),
+        pytest.param("t.csv", ",".join(f"c{i}" for i in range(MAX_COLUMNS + 1)), "limit", id="too wide"),
+    ],
+)
+def test_bad_files_name_the_cause(read, name, content, cause):
+    with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
+        read(content, name)
+
+
+def test_cells_are_written_back_as_they_came(tmp_path):
+    text = 'id,n,when,note\n007,12345678901234567890,31.01.2024,"a,""b""\r\nc"\n1.50,-1.0,NA,"lone\rreturn"\n'
+    (tmp_path / "t.csv").write_bytes(text.encode())
+    assert csv_text(read_cells(tmp_path / "t.csv")) == text
+
+
+def test_parquet_integers_with_gaps_keep_their_digits(tmp_path):
+    pd.DataFrame({"id": pd.array([2**60 + 1, None], "Int64"), "tags": [[1, 2], None]}).to_parquet(
+        tmp_path / "t.pq"
+    )
+    assert csv_text(read_cells(tmp_path / "t.pq")) == f'id,tags\n{2**60 + 1},"[1, 2]"\n,\n'
+    assert read_table(tmp_path / "t.pq").iloc[0].tolist() == [str(2**60 + 1), "[1, 2]"]
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers():
+    frame = pd.DataFrame({"=1+1": ["+x", "-x", "@x", "-1+1", "-1.5", "-1e-3", None], "n": -1 / 3})
+    cells = ["'+x", "'-x", "'@x", "'-1+1", "-1.5", "-1e-3", ""]
+    assert csv_text(frame, "%.2f") == "'=1+1,n\n" + "".join(f"{cell},-0.33\n" for cell in cells)
