@@ -87,6 +87,11 @@ def test_a_restored_encoder_matches_columns_by_name(table, model):
         restored.transform(table.drop(columns=["age", "job"]))
 
 
+def test_a_column_that_was_empty_may_hold_anything_later():
+    encoder = TableEncoder("linear").fit(pd.DataFrame({"note": np.nan, "x": [1, 3]}))
+    assert_array_equal(encoder.transform(pd.DataFrame({"note": ["late"], "x": [3]})), [[1]])
+
+
 def test_unseen_categories():
     train, test = pd.DataFrame({"c": ["1", "2", "x"]}), pd.DataFrame({"c": [2, 7, np.nan]})
     assert_array_equal(TableEncoder("linear").fit(train).transform(test), [[0, 1, 0], [0, 0, 0], [0, 0, 0]])

@@ -33,7 +33,8 @@ SAVED_AS = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
     "german": "id;city;amount;opened\n007;Köln;1.234,5;31.01.2024\n010;Nice;-2,25;01.02.2024\n011;;;\n",
-    "american": 'id,city,amount,opened\n007,Köln,"$1,234.50",1/31/24\n010,Nice,($2.25),2/1/24\n011,NA,n/a,-\n',
+    "american": 'id,city,amount,opened\n007,Köln,"$1,234.50",1/31/24\n010,Nice,($2.25),2/1/24\n011,NA,,-\n',
+    "n/a": CLEAN.replace(",,,", ",,n/a,#N/A"),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
@@ -55,6 +56,7 @@ def test_ways_of_saving_give_one_table(read, content):
     [
         ("Report,,,\n,,,\n" + CLEAN, "line 3 as the header"),
         ("Sales, first quarter\n" + CLEAN, "line 2 as the header"),
+        ("Bericht\n" + SAVED_AS["german"], "line 2 as the header"),
         (CLEAN.encode("cp1252"), "Windows-1252"),
     ],
 )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     "--objective",
     metavar="NAME",
     default="maxmin",
-    help="maxmin (the worst label's AUC), laa (label aggregation), loa (loss aggregation) or one of the labels.",
+    help="maxmin (the worst label's AUC), laa (label aggregation), loa (loss aggregation) or a label.",
 )
 @click.option("--out", metavar="MODEL", type=OUTPUT_FILE, required=True, help="Where to save the model.")
 def fit(
@@ -36,8 +36,8 @@ def fit(
 ) -> None:
     """Fit a ranker to a table and save it.
 
-    FILE is CSV, TSV, Parquet, JSON Lines, xlsx or LETOR. Every column with no other role is a feature. An empty
-    label cell means not rated.
+    FILE is CSV, TSV, Parquet, JSON Lines, xlsx or LETOR. Every column with no other role is a feature.
+    An empty label cell means not rated.
 
     \b
     Example:

@@ -17,8 +17,8 @@ _OTHER_FORMATS = (".gz", ".json", ".jsonl", ".parquet", ".tsv", ".xls", ".xlsx",
 def score(model: Path, file: Path, out: Path | None) -> None:
     """Write a table's rows as CSV, with a score for each.
 
-    Rows keep their order, and a higher score ranks first. FILE needs the model's feature columns, in any order;
-    labels, groups and weights may be absent.
+    Rows keep their order, and a higher score ranks first. FILE needs the model's feature columns, in any
+    order; labels, groups and weights may be absent.
 
     \b
     Example:

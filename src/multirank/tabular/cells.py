@@ -99,7 +99,7 @@ def refuse_spoilt_values(column: pd.Series, levels: Sequence[str], counts: np.nd
     sample, counts = levels[:_CELLS_SAMPLED], counts[:_CELLS_SAMPLED]
 
     def mostly(pattern: str) -> bool:
-        """Nine in ten distinct values fit, or all rows but one do. A scale that ends in "3+" passes neither."""
+        """Nine in ten distinct values fit, or all rows but one do; a scale ending in "3+" fails both."""
         fits = np.array([len(s) <= _LONGEST_VALUE and bool(re.fullmatch(pattern, s)) for s in sample], bool)
         return fits.sum() > 0.9 * len(fits) or (counts[~fits].sum() == 1 and counts.sum() > 10)
 

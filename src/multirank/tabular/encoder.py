@@ -58,7 +58,9 @@ class TableEncoder:
         kinds: dict[str, list[str]] = {}
         for column in self.columns:
             unused = isinstance(column.coding, Category) and not column.coding.levels
-            kind = "unused, as values hardly repeat (ids, or free text?)" if unused else column.coding.kind
+            kind = (
+                "unused, as values hardly repeat (ids, free text or empty)" if unused else column.coding.kind
+            )
             kinds.setdefault(kind, []).append(column.name)
         return kinds
 
@@ -132,4 +134,6 @@ class TableEncoder:
 
 
 def _kind_of(column: pd.Series) -> Any:
+    if column.dtype.kind == "f" and column.isna().all():
+        return Category  # with no levels, so that it accepts whatever a later file holds
     return {"i": Number, "u": Number, "f": Number, "M": Date}.get(column.dtype.kind, Category)

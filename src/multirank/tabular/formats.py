@@ -16,6 +16,7 @@ from multirank.tabular.grid import MAX_COLUMNS, column_names, grid_cells, text_c
 
 MAX_CELL_LENGTH = 10_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SEPARATORS = frozenset(",;\t|")
 _SNIFFED_BYTES = 1 << 18
 
 
@@ -47,11 +48,10 @@ def workbook_cells(stream: BinaryIO, source: str) -> pd.DataFrame:
     try:
         book = CalamineWorkbook.from_filelike(stream)
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [
-            sheet for sheet in map(book.get_sheet_by_name, visible) if min(sheet.height, sheet.width) > 1
-        ]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in visible]
     except CalamineError as error:
         raise ValueError(f"not a readable workbook: {error}") from None
+    sheets = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1]
     if not sheets:
         return pd.DataFrame()
     if len(sheets) > 1:
@@ -85,20 +85,27 @@ def parquet_cells(data: bytes) -> pd.DataFrame:
     table = ParquetFile(pa.BufferReader(data)).read()
     # pandas stores the row numbers of a filtered frame under this name; they are not the user's data.
     table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
-    table = table.rename_columns(column_names(table.column_names))
-    return table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    columns = [_nested_as_text(cells) if pa.types.is_nested(cells.type) else cells for cells in table.columns]
+    table = pa.table(columns, column_names(table.column_names))
+    return table.to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def _nested_as_text(cells: pa.ChunkedArray) -> pa.Array:
+    return pa.array([_cell_text(cell) or None for cell in cells.to_pylist()], "large_string")
 
 
 def _sniff_separator(text: bytes) -> str:
     import duckdb
 
     lines = text[:_SNIFFED_BYTES].decode(errors="ignore").splitlines()
+    # A blank line or a bare title says nothing of the separator, and would count as a table of one column.
+    lines = [line for line in lines if not _SEPARATORS.isdisjoint(line)] or ["one column"]
     offline = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
     # DuckDB sees only a copy under a plain name, because it would expand `*` or `https:` in the user's.
     with TemporaryDirectory() as folder, duckdb.connect(config={**offline}) as database:
         sample = Path(folder, "sample.csv")
-        sample.write_text("".join(f"{line}\n" for line in lines if line.strip()), encoding="utf-8")
-        query = "SELECT Delimiter FROM sniff_csv(?, all_varchar = true, ignore_errors = true, null_padding = true)"
+        sample.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        query = "SELECT Delimiter FROM sniff_csv(?, all_varchar = true, ignore_errors = true)"
         try:
             return database.execute(query, [str(sample)]).fetchall()[0][0]
         except duckdb.Error:
@@ -132,5 +139,5 @@ def _cell_text(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False)
+        return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else str(value)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from multirank.model_file import write_model
 from multirank.rankers import ranker_from_dict
-from multirank.tabular.cells import as_numbers, as_text, category_codes, type_columns
+from multirank.tabular.cells import as_numbers, category_codes, type_columns
 from multirank.tabular.encoder import TableEncoder
 from multirank.tabular.features import Number
 from multirank.tabular.names import find_columns, fold
@@ -72,9 +72,8 @@ def _with_typed(cells: pd.DataFrame, names: list[str], conventions: Sequence[str
     return pd.DataFrame(dict(cells.items()) | dict(typed.items()), copy=False)
 
 
-def _as_levels(column: pd.Series, levels: list[Any]) -> np.ndarray:
+def _as_levels(column: pd.Series, levels: list[str]) -> np.ndarray:
     """The ranker's own level for each cell, by its exact text or else its folded one; None if unseen."""
-    exact = dict(zip(as_text(pd.Series(levels)), levels, strict=True))
-    folded = {fold(text): level for text, level in exact.items()}
+    exact, folded = ({key(level): level for level in levels} for key in (str, fold))
     codes, texts = category_codes(column, key=str)
     return np.array([*(exact.get(text, folded.get(fold(text))) for text in texts), None], object)[codes]

@@ -7,14 +7,14 @@ _SIGNED_NUMBER = r"\s*[+-](?:[$€£¥₹]?[\d.,' \xa0]*(?:[eE][+-]?\d+)?[%$€�
 
 
 def csv_text(frame: pd.DataFrame, float_format: str | None = None) -> str:
-    """The frame without its index, with LF line ends and an apostrophe before text that would be a formula."""
+    """CSV with no index, LF line ends, and an apostrophe before text that would run as a formula."""
     columns = [
         column if column.dtype.kind in "biufmM" else _defused(column, float_format)
         for _, column in frame.items()
     ]
     header = _defused(pd.Series(frame.columns), None).tolist()
     safe = pd.DataFrame({position: column.array for position, column in enumerate(columns)}, copy=False)
-    # Only with CRLF line ends does the writer quote a cell that holds a lone CR. Even parts lie outside quotes.
+    # The writer quotes a lone CR only if lines end in CRLF. The even parts lie outside quotes.
     parts = safe.to_csv(index=False, header=header, float_format=float_format, lineterminator="\r\n").split(
         '"'
     )
