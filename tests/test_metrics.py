@@ -65,7 +65,9 @@ def test_delong_matches_its_definition_with_ties():
     gains = wins(label, a) - wins(label, b)
     z = gains.mean() / np.sqrt(delong_variance(gains))
     paired = compare_scores(label, a, b).iloc[0]
-    assert paired[["difference", "z", "p_value"]].tolist() == pytest.approx([gains.mean(), z, 2 * stats.norm.sf(abs(z))])
+    assert paired[["difference", "z", "p_value"]].tolist() == pytest.approx(
+        [gains.mean(), z, 2 * stats.norm.sf(abs(z))]
+    )
 
 
 def test_weighted_variance_matches_its_definition():
@@ -87,7 +89,9 @@ def test_with_groups_the_test_is_a_paired_t_test_over_groups():
     label[:20] = 0
     a, b = label + rng.normal(size=(2, 240))
     by_group = [[wins(label[groups == g], s[groups == g]).mean() for g in range(1, 12)] for s in (a, b)]
-    assert compare_scores(label, a, b, groups)["p_value"].item() == pytest.approx(stats.ttest_rel(*by_group).pvalue)
+    assert compare_scores(label, a, b, groups)["p_value"].item() == pytest.approx(
+        stats.ttest_rel(*by_group).pvalue
+    )
     assert evaluate(label, a, groups)[["groups_used", "groups_left_out"]].iloc[0].tolist() == [11, 1]
 
 
@@ -107,7 +111,8 @@ def test_95_percent_intervals_cover_93_to_97_percent(design):
         weights = rng.exponential(size=n) if design == "weighted" else None
         single, paired = evaluate(label, a, groups, weights), compare_scores(label, a, b, groups, weights)
         covered += [
-            table["ci_low"].item() <= value <= table["ci_high"].item() for table, value in ((single, truth), (paired, 0))
+            table["ci_low"].item() <= value <= table["ci_high"].item()
+            for table, value in ((single, truth), (paired, 0))
         ]
     print(design, covered / runs)
     assert ((covered >= 0.93 * runs) & (covered <= 0.97 * runs)).all()

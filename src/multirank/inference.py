@@ -72,11 +72,6 @@ def compare_scores(
     return _table(rows, columns, difference, spread)
 
 
-def aucs_and_errors(rows: LabelledRows, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    aucs, units = _measure(rows, scores)
-    return aucs, _spread(rows, units).se
-
-
 @dataclass(frozen=True)
 class _Spread:
     """By label: the standard error, its degrees of freedom, and the number of pairs that share no unit."""
@@ -123,8 +118,12 @@ def _variance_of_mean(values: np.ndarray, weights: np.ndarray) -> float:
     return (deviations**2).sum() * len(values) / (len(values) - 1)
 
 
-def _table(rows: LabelledRows, columns: dict[str, np.ndarray], estimate: np.ndarray, spread: _Spread) -> pd.DataFrame:
-    too_few = "no interval: " + ("a class has one row" if rows.groups is None else "only one group has a pair")
+def _table(
+    rows: LabelledRows, columns: dict[str, np.ndarray], estimate: np.ndarray, spread: _Spread
+) -> pd.DataFrame:
+    too_few = "no interval: " + (
+        "a class has one row" if rows.groups is None else "only one group has a pair"
+    )
     notes = [
         f"undefined: {rows.why_undefined(label)}" if np.isnan(value) else too_few if np.isnan(se) else ""
         for label, (value, se) in enumerate(zip(estimate, spread.se, strict=True))

@@ -45,8 +45,14 @@ class AucMeter:
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         # With many labels, one argsort for all beats sorting each label's values.
         if self.rows.groups is None and self.rows.weights is None and len(self.rows.labels) <= 4:
-            return np.array(parallel_map(lambda label: _plain_auc(label, scores), list(self.rows.labels), self._threads))
+            return np.array(
+                parallel_map(lambda label: _plain_auc(label, scores), list(self.rows.labels), self._threads)
+            )
         return mean_of_defined(self.by_group(scores))
+
+    def pairs_by_group(self) -> np.ndarray:
+        """Whether each label has a pair in each group."""
+        return ~np.isnan(self.by_group(np.zeros(len(self.rows))))
 
     def by_group(self, scores: np.ndarray, placements: np.ndarray | None = None) -> np.ndarray:
         """AUCs, labels by groups, with NaN where there is no pair.

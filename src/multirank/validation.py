@@ -12,6 +12,10 @@ MAX_LABELS = 64
 UNRATED = -1
 
 
+class NothingToRank(ValueError):
+    """The input is well formed, but has no pair to order, or could only give a constant model."""
+
+
 @dataclass(frozen=True)
 class LabelledRows:
     """Everything about a set of rows but their features.

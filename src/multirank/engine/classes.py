@@ -52,7 +52,9 @@ class ClassGrid:
 
     def __init__(self, targets: Sequence[Target], row_weights: np.ndarray, threads: int) -> None:
         size = TARGETS_PER_LAYER if all(len(target.grades) == 2 for target in targets) else 1
-        self._layers = [(span, classify(targets[span], row_weights)) for span in row_chunks(len(targets), size)]
+        self._layers = [
+            (span, classify(targets[span], row_weights)) for span in row_chunks(len(targets), size)
+        ]
         self._weights, self._threads = row_weights, threads
         self._chunks = row_chunks(len(row_weights), CHUNK_ROWS)
         self.has_pairs = np.concatenate([layer.costs.any(axis=(1, 2)) for _, layer in self._layers])
@@ -69,7 +71,12 @@ class ClassGrid:
         def spread(rows: slice) -> list[np.ndarray]:
             return [
                 logistic.spread(
-                    scores[rows], layer.of_row[rows], self._weights[rows], origin, layer.costs.shape[1], n_nodes
+                    scores[rows],
+                    layer.of_row[rows],
+                    self._weights[rows],
+                    origin,
+                    layer.costs.shape[1],
+                    n_nodes,
                 )
                 for _, layer in self._layers
             ]
@@ -84,7 +91,13 @@ class ClassGrid:
             gradient[rows] = hessian[rows] = 0
             for (_, layer), (_, fields) in zip(self._layers, convolved, strict=True):
                 logistic.read_back(
-                    scores[rows], layer.of_row[rows], self._weights[rows], origin, fields, gradient[rows], hessian[rows]
+                    scores[rows],
+                    layer.of_row[rows],
+                    self._weights[rows],
+                    origin,
+                    fields,
+                    gradient[rows],
+                    hessian[rows],
                 )
 
         parallel_map(read_back, self._chunks, self._threads)

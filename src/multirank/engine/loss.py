@@ -12,7 +12,7 @@ from multirank.engine.hinge import hinge
 from multirank.engine.logistic import logistic
 from multirank.grouping import Shard, shards
 from multirank.objectives import Objective
-from multirank.validation import LabelledRows, check_choice, check_rows, check_scores
+from multirank.validation import LabelledRows, NothingToRank, check_choice, check_rows, check_scores
 
 SURROGATES: dict[str, Surrogate] = {
     "logistic": logistic,
@@ -43,7 +43,9 @@ class PairwiseLoss:
         sample_weight: ArrayLike | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        self._engine = PairEngine(objective, check_rows(Y, groups, sample_weight), surrogate, thread_count(n_jobs))
+        self._engine = PairEngine(
+            objective, check_rows(Y, groups, sample_weight), surrogate, thread_count(n_jobs)
+        )
 
     def __call__(self, scores: ArrayLike) -> tuple[float, np.ndarray, np.ndarray]:
         values = check_scores(scores, len(self._engine.rows))
@@ -56,8 +58,8 @@ class PairEngine:
 
     def __init__(self, objective: Objective, rows: LabelledRows, surrogate: str, threads: int) -> None:
         check_choice(surrogate, list(SURROGATES), "surrogate")
-        _check_classes(objective, rows)
-        self.rows, self._threads, self._surrogate = rows, threads, SURROGATES[surrogate]
+        check_objective(objective, rows)
+        self.rows, self.threads, self._surrogate = rows, threads, SURROGATES[surrogate]
         self._targets = objective.targets(rows)
         self.shares = np.array([target.share for target in self._targets])
 
@@ -66,13 +68,19 @@ class PairEngine:
         self._grid = None
         if surrogate == "logistic" and one_group and few_levels:
             self._grid = ClassGrid(self._targets, rows.row_weights(), threads)
-        for target, pairs in zip(self._targets, self._grid.has_pairs if self._grid else self._n_groups, strict=True):
+        for target, pairs in zip(
+            self._targets, self._grid.has_pairs if self._grid else self._n_groups, strict=True
+        ):
             if pairs:
                 continue
             if target.label is not None:
-                raise ValueError(f"Label {rows.names[target.label]!r} has {rows.why_undefined(target.label)}")
+                raise NothingToRank(
+                    f"Label {rows.names[target.label]!r} has {rows.why_undefined(target.label)}"
+                )
             where = "" if one_group else " within each group"
-            raise ValueError(f"{objective} gives every row the same grade{where}, so there is no pair to rank")
+            raise NothingToRank(
+                f"{objective} gives every row the same grade{where}, so there is no pair to rank"
+            )
 
     @cached_property
     def _blocks(self) -> list[tuple[Shard, list[Blocks]]]:
@@ -80,7 +88,7 @@ class PairEngine:
         return parallel_map(
             lambda shard: (shard, [split_into_blocks(target, weights, shard) for target in self._targets]),
             shards(self.rows),
-            self._threads,
+            self.threads,
         )
 
     @cached_property
@@ -114,12 +122,14 @@ class PairEngine:
             gradient[shard.rows], hessian[shard.rows] = derivatives
             return total
 
-        return float(sum(parallel_map(fill_shard, self._blocks, self._threads)))
+        return float(sum(parallel_map(fill_shard, self._blocks, self.threads)))
 
 
-def _check_classes(objective: Objective, rows: LabelledRows) -> None:
+def check_objective(objective: Objective, rows: LabelledRows) -> None:
     if not isinstance(objective, Objective):
         raise ValueError(f"objective must be an objective such as LabelAggregation(), not {objective!r}")
     for label in np.flatnonzero(objective.label_weights(rows.names)):
         if not rows.has_both_classes(label):
-            raise ValueError(f"Label {rows.names[label]!r} has only one class: {rows.why_undefined(label)}")
+            raise NothingToRank(
+                f"Label {rows.names[label]!r} has only one class: {rows.why_undefined(label)}"
+            )

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
@@ -53,27 +53,23 @@ class Ranker(BaseEstimator, ABC):
         self, X: Any, Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Fit to `Y`, rows by labels: 0, 1, or NaN for not rated. With `groups`, pairs lie within a group."""
-        (fitted,) = self.fit_each([self.objective], X, Y, groups, sample_weight)
+        fitted = self.fitter(X, Y, groups, sample_weight)(self.objective)
         vars(self).pop("feature_names_in_", None)
         vars(self).update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
         return self
 
-    def fit_each(
-        self,
-        objectives: Iterable[Objective | None],
-        X: Any,
-        Y: ArrayLike,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> Iterator[Self]:
-        """Yield a fitted copy for each objective, sharing LightGBM's bins or starting from the last solution."""
+    def fitter(
+        self, X: Any, Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Callable[[Objective | None], Self]:
+        """A function from an objective to a fitted copy. Its fits share LightGBM's bins, or start warm."""
         template = clone(self)
         features = template._check_features(X, reset=True)
         rows = check_rows(Y, groups, sample_weight)
         if features.shape[0] != len(rows):
             raise ValueError(f"Mismatched lengths: X has {features.shape[0]} rows, but Y has {len(rows)}")
         trainer = template._trainer(features, rows)
-        for objective in objectives:
+
+        def fit(objective: Objective | None) -> Self:
             fitted = copy.copy(template)
             fitted.objective, fitted.label_names_ = objective, list(rows.names)
             if isinstance(objective, MaxMin):
@@ -81,7 +77,9 @@ class Ranker(BaseEstimator, ABC):
             else:
                 vars(fitted).update(trainer.fit(fitted._objective()))
                 fitted.label_weights_ = fitted._objective().label_weights(rows.names)
-            yield fitted
+            return fitted
+
+        return fit
 
     def score(
         self, X: Any, Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
@@ -90,7 +88,9 @@ class Ranker(BaseEstimator, ABC):
         rows = check_rows(Y, groups, sample_weight)
         aucs = AucMeter(rows)(check_scores(self.predict(X), len(rows), "X"))
         if len(aucs) != len(self.label_names_):
-            raise ValueError(f"Y has {len(aucs)} labels, but the ranker was fitted on {len(self.label_names_)}")
+            raise ValueError(
+                f"Y has {len(aucs)} labels, but the ranker was fitted on {len(self.label_names_)}"
+            )
         if set(rows.names) == set(self.label_names_):
             aucs = aucs[[rows.names.index(name) for name in self.label_names_]]
         return self._objective().summarise(aucs, self.label_names_)
@@ -116,7 +116,9 @@ class Ranker(BaseEstimator, ABC):
 
     @classmethod
     def from_dict(cls, document: dict[str, Any]) -> Self:
-        ranker = cls(**document["params"] | {"objective": objective_from_dict(document["params"]["objective"])})
+        ranker = cls(
+            **document["params"] | {"objective": objective_from_dict(document["params"]["objective"])}
+        )
         ranker.label_names_, ranker.label_weights_ = document["labels"], np.array(document["label_weights"])
         ranker.n_features_in_ = document["n_features"]
         if document["feature_names"]:

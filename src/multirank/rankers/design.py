@@ -11,6 +11,7 @@ from multirank.validation import LabelledRows
 
 CHUNK_CELLS = 1 << 20
 MAX_WHITENED_FEATURES = 600
+MAX_EXACT_LEVERAGES = 2500
 TYPICAL_CURVATURE = 0.2  # Of one pair's logistic loss, whose largest is 0.25.
 
 
@@ -25,23 +26,50 @@ class Design:
         if sparse.issparse(self.features):
             return self.features @ coefficients
         scores = np.empty(len(self.features))
-        parallel_map(lambda rows: _dot_rows(self.features[rows], coefficients, scores[rows]), self._chunks, self._threads)
+        parallel_map(
+            lambda rows: _dot_rows(self.features[rows], coefficients, scores[rows]),
+            self._chunks,
+            self._threads,
+        )
         return scores
 
     def weighted_sum(self, by_row: np.ndarray) -> np.ndarray:
         if sparse.issparse(self.features):
             return self.features.T @ by_row
-        sums = parallel_map(lambda rows: _sum_rows(self.features[rows], by_row[rows]), self._chunks, self._threads)
+        sums = parallel_map(
+            lambda rows: _sum_rows(self.features[rows], by_row[rows]), self._chunks, self._threads
+        )
         return np.sum(sums, axis=0)
+
+    def leverages(self, hessian: np.ndarray, l2: float, groups: np.ndarray | None) -> np.ndarray:
+        """How far each row's score moves, for each unit of its gradient, when the row is left out of the fit."""
+        if sparse.issparse(self.features) or self.features.shape[1] > MAX_EXACT_LEVERAGES:
+            # Features this many are taken as uncorrelated.
+            squares = sparse.csr_array(self.features, dtype=float).power(2).tocoo()
+            others = (squares.T @ hessian)[squares.col] - hessian[squares.row] * squares.data
+            return np.bincount(squares.row, squares.data / (others + l2 + 1e-12), len(hessian))
+        groups = np.zeros(len(hessian), int) if groups is None else groups
+        shares = hessian / (np.bincount(groups, hessian) + 1e-300)[groups]
+        centres = sparse.csr_array((shares, (groups, np.arange(len(groups))))) @ self.features
+
+        def centred(rows: slice) -> np.ndarray:
+            return self.features[rows] - centres[groups[rows]]
+
+        curvature = sum(
+            (own := centred(rows) * np.sqrt(hessian[rows, None])).T @ own for rows in self._chunks
+        )
+        root = _inverse_root(curvature + np.diag(l2 + 1e-9 * np.diag(curvature) + 1e-300))
+        included = np.concatenate([np.square(centred(rows) @ root).sum(axis=1) for rows in self._chunks])
+        return included / np.maximum(1 - hessian * included, 1e-3)
 
 
 class Whitening:
     """A square root of the inverse hessian, guessed from some pairs. It changes the speed, not the solution."""
 
-    def __init__(self, features: Any, rows: LabelledRows, l2: float) -> None:
+    def __init__(self, features: Any, rows: LabelledRows, l2: float, random_state: Any) -> None:
         n_rows, n_features = features.shape
         whole = not sparse.issparse(features) and n_features <= MAX_WHITENED_FEATURES
-        rng = np.random.default_rng(0)
+        rng = np.random.default_rng(random_state)
         first = rng.integers(n_rows, size=min(4 * n_rows, 2000 + 30 * min(n_features, 300)))
         if rows.groups is None:
             second = rng.integers(n_rows, size=len(first))
@@ -56,7 +84,9 @@ class Whitening:
         squares = (gaps * gaps).mean(axis=0)
         unseen = np.flatnonzero(squares == 0)
         rare = features[:, unseen].astype(float)
-        squares[unseen] = np.ravel(rare.power(2).mean(axis=0)) if sparse.issparse(rare) else 2 * rare.var(axis=0)
+        squares[unseen] = (
+            np.ravel(rare.power(2).mean(axis=0)) if sparse.issparse(rare) else 2 * rare.var(axis=0)
+        )
         curvature = TYPICAL_CURVATURE * squares + l2
         self._scale = 1 / np.sqrt(np.where(curvature > 0, curvature, 1))
         self._root = None
@@ -64,13 +94,18 @@ class Whitening:
             gaps *= self._scale
             correlation = gaps.T @ gaps * (TYPICAL_CURVATURE / len(gaps))
             np.fill_diagonal(correlation, 1 + 1e-6)
-            self._root = linalg.lapack.dtrtri(linalg.cholesky(correlation, check_finite=False))[0]
+            self._root = _inverse_root(correlation)
 
     def to_coefficients(self, step: np.ndarray) -> np.ndarray:
         return self._scale * (step if self._root is None else self._root @ step)
 
     def from_gradient(self, gradient: np.ndarray) -> np.ndarray:
         return self._scale * gradient if self._root is None else (self._scale * gradient) @ self._root
+
+
+def _inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """R with R Rᵀ equal to the inverse of `matrix`."""
+    return linalg.lapack.dtrtri(linalg.cholesky(matrix, check_finite=False))[0]
 
 
 @vector_kernel

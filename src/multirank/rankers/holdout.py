@@ -18,7 +18,7 @@ def hold_out(rows: LabelledRows, fraction: float, random_state: Any) -> tuple[np
     check_scalar(fraction, "validation_fraction", Real, min_val=0, max_val=1, include_boundaries="neither")
     grouped = rows.groups is not None and rows.groups.any()
     if grouped:
-        needed = ~np.isnan(AucMeter(rows).by_group(np.zeros(len(rows))))
+        needed = AucMeter(rows).pairs_by_group()
     else:
         needed = np.vstack([rows.labels == 1, rows.labels == 0]) & (rows.row_weights() > 0)
     shuffled = check_random_state(random_state).permutation(needed.shape[1])
@@ -31,11 +31,3 @@ def hold_out(rows: LabelledRows, fraction: float, random_state: Any) -> tuple[np
     if grouped:
         held = held[rows.groups]
     return np.flatnonzero(~held), np.flatnonzero(held)
-
-
-def halves(rows: LabelledRows, random_state: Any) -> tuple[np.ndarray, np.ndarray] | None:
-    """Two halves that each have a pair for every label, or None if the rows are too few for that."""
-    first, second = hold_out(rows, 0.5, random_state)
-    if len(second) == 0 or np.isnan(AucMeter(rows.take(second))(np.zeros(len(second)))).any():
-        return None
-    return first, second

@@ -12,6 +12,7 @@ import pandas as pd
 
 from multirank.atomic import atomic_path, write_text
 from multirank.study.fetch.mslr import FOLD_FILES
+from multirank.study.job import Job
 
 _CATEGORIES = {
     "job": ["management", "technician", "blue-collar", "admin.", "retired", None],
@@ -38,6 +39,10 @@ def generate(name: str, folder: Path, rows: int, seed: int = 0) -> None:
     if name not in writers:
         raise ValueError(f"cannot generate {name!r}: choose from {', '.join(writers)}")
     writers[name](folder, rows, np.random.default_rng(seed))
+
+
+def run(job: Job) -> None:
+    generate(job.settings["dataset"], job.outputs[0], job.settings["rows"])
 
 
 def write_json_lines(path: Path, rows: Iterable[dict[str, Any]]) -> None:

@@ -9,12 +9,14 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from enum import IntEnum
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import numba
 import numpy as np
 import pandas as pd
+
+from multirank.compiled import kernel
 
 BLOCK_BYTES = 1 << 21
 MAX_LINE_BYTES = 1 << 22
@@ -28,7 +30,7 @@ _POWERS_OF_TEN = np.array([float(10**power) for power in range(100)])
 _ONE = np.uint64(1)  # unsigned positions spare Numba a test for negative indices at every byte
 
 # Nothing compiled here allocates, and counting references to the text would take three quarters of the time.
-_compiled = numba.njit(cache=True, nogil=True, forceinline=True, _nrt=False)  # type: ignore[call-overload]
+_compiled = partial(kernel, forceinline=True, _nrt=False)
 
 
 class LetorChunk(NamedTuple):

@@ -1,0 +1,1 @@
+"""Steps that draw figures from finished tables."""

@@ -1,0 +1,83 @@
+"""Steps: keep a snapshot of a run's tables and figures, and check a later run against it."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from multirank.atomic import atomic_path, write_text
+from multirank.study.job import Job
+
+MANIFEST = "data.json"
+TOLERANCE = 0.002  # Other processors and library builds move trees a little.
+
+
+def run(job: Job) -> None:
+    folder = Path(job.settings["folder"])
+    records = {
+        path.stem: json.loads(path.read_text("utf-8")) for path in job.inputs if path.suffix == ".json"
+    }
+    results = [path for path in job.inputs if path.suffix != ".json"]
+    if job.settings["refresh"]:
+        refresh(folder, results, records)
+    else:
+        verify(folder, results, records, job.settings["datasets"])
+
+
+def refresh(folder: Path, results: list[Path], records: dict) -> None:
+    copies = {folder / path.parent.name / path.name: path for path in results}
+    for copy, path in copies.items():
+        with atomic_path(copy) as scratch:
+            scratch.write_bytes(path.read_bytes())
+    previous = (
+        json.loads((folder / MANIFEST).read_text("utf-8"))["files"] if (folder / MANIFEST).exists() else []
+    )
+    for name in previous:
+        if folder / name not in copies:
+            (folder / name).unlink(missing_ok=True)
+    files = sorted(copy.relative_to(folder).as_posix() for copy in copies)
+    write_text(folder / MANIFEST, json.dumps({"data": records, "files": files}, indent=1) + "\n")
+
+
+def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, str]) -> None:
+    """`datasets` names the data set of each table that has one."""
+    known = json.loads((folder / MANIFEST).read_text("utf-8"))["data"]
+    same = [name for name, record in records.items() if known.get(name, {}).get("digest") == record["digest"]]
+    faults, compared = [], 0
+    for path in tables:
+        snapshot = folder / path.parent.name / path.name
+        if not snapshot.exists() or datasets.get(path.stem) not in (None, *same):
+            print(f"{path.stem}: skipped, as the reference has no such table from the same data")
+            continue
+        fresh, stored = pd.read_csv(path), pd.read_csv(snapshot)
+        if "dataset" in fresh:
+            fresh, stored = (
+                table[table["dataset"].isna() | table["dataset"].isin(same)] for table in (fresh, stored)
+            )
+        fault = difference(fresh, stored)
+        print(f"{path.stem}: {fault or 'agrees'}")
+        faults += [path.stem] * bool(fault)
+        compared += 1
+    if faults or not compared:
+        raise ValueError(
+            f"These tables differ from the reference: {', '.join(faults)}" if faults else "Nothing to compare"
+        )
+    print(f"{compared} tables agree with the reference within {TOLERANCE}")
+
+
+def difference(fresh: pd.DataFrame, stored: pd.DataFrame) -> str:
+    if list(fresh.columns) != list(stored.columns) or len(fresh) != len(stored):
+        return "the rows or columns differ"
+    for column in fresh.columns.drop(
+        "evidence", errors="ignore"
+    ):  # It spells out numbers that have their own columns.
+        ours, theirs = fresh[column].to_numpy(), stored[column].to_numpy()
+        if ours.dtype.kind in "if" and theirs.dtype.kind in "if":
+            equal = np.isclose(ours, theirs, rtol=0, atol=TOLERANCE, equal_nan=True)
+        else:
+            equal = ours.astype(str) == theirs.astype(str)
+        if not equal.all():
+            row = equal.argmin()
+            return f"{column} is {ours[row]} in row {row + 1}, but {theirs[row]} in the reference"
+    return ""

@@ -1,0 +1,1 @@
+"""Studies on generated data, where the best scorers are known."""

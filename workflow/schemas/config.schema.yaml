@@ -1,0 +1,164 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+properties:
+  data_dir: {type: string, description: "Holds banking/, mslr/ and helpsteer/; looked in before downloading."}
+  results_dir: {type: string}
+  download_dir: {type: [string, "null"], description: Where downloads are kept.}
+  reference_dir: {type: [string, "null"], description: The snapshot that `reference` writes and `verify` reads.}
+  download: {type: boolean}
+  require_data: {type: boolean, description: Fail if a data set cannot be had.}
+  generate_missing: {type: boolean, description: Stand generated files in for a missing data set.}
+  seed: {type: integer, minimum: 0}
+  only: {type: [array, "null"], items: {type: string}, description: Run these experiments instead of all.}
+  network:
+    type: object
+    additionalProperties: false
+    properties:
+      timeout: {type: number, exclusiveMinimum: 0, description: Seconds of silence before an attempt fails.}
+      attempts: {$ref: "#/$defs/count"}
+      backoff: {type: number, minimum: 0, description: Seconds before the second attempt.}
+  datasets:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/dataset"}
+  experiments:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/experiment"}
+  objectives: {$ref: "#/$defs/methods"}
+  ablations:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/methods"}
+  synthetic:
+    type: object
+    additionalProperties: false
+    properties:
+      params: {$ref: "#/$defs/params"}
+      best: {$ref: "#/$defs/study"}
+      trained: {$ref: "#/$defs/study"}
+      size: {$ref: "#/$defs/study"}
+      labels: {$ref: "#/$defs/study"}
+      dictatorship: {$ref: "#/$defs/study"}
+      propositions: {type: object, additionalProperties: false, properties: {draws: {$ref: "#/$defs/count"}}}
+
+$defs:
+  name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9_-]*$"}
+  count: {type: integer, minimum: 1}
+  share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+  shares: {type: array, minItems: 1, items: {$ref: "#/$defs/share"}}
+  numbers: {type: array, minItems: 1, items: {type: number}}
+  strings: {type: array, items: {type: string}}
+  rows: {anyOf: [{$ref: "#/$defs/count"}, {$ref: "#/$defs/share"}, {const: all}]}
+
+  dataset:
+    type: object
+    additionalProperties: false
+    required: [labels]
+    if: {not: {required: [source]}}
+    then: {required: [file]}
+    properties:
+      title: {type: string}
+      file: {type: string, description: Your own table.}
+      labels:
+        description: Columns or rules such as rating>=4, as a list or by name.
+        type: [array, object]
+        items: {type: string}
+        additionalProperties: {type: string}
+        propertyNames: {type: string}
+        minItems: 1
+        minProperties: 1
+      group: {type: string, description: Pairs lie within rows that share this column's value.}
+      weight: {type: string}
+      features: {$ref: "#/$defs/strings", description: The default is every column with no other role.}
+      ignore: {$ref: "#/$defs/strings"}
+      text: {$ref: "#/$defs/strings"}
+      max_rows: {$ref: "#/$defs/count", description: Subsample to about this many rows.}
+      split:
+        type: object
+        additionalProperties: false
+        properties:
+          scheme: {enum: [random, folds, rotate]}
+          trials: {$ref: "#/$defs/count"}
+          test_share: {$ref: "#/$defs/share", description: For the random scheme.}
+          by: {type: string, description: Rows that share this column's value stay together; the default is the group.}
+      source:
+        type: object
+        propertyNames: {enum: [api_url, id, sha256, urls, endpoint, repo, revision, rows]}
+      official_sha256: {$ref: "#/$defs/strings"}
+      published: {type: object, additionalProperties: {$ref: "#/$defs/numbers"}}
+
+  experiment:
+    type: object
+    additionalProperties: false
+    required: [dataset, model]
+    properties:
+      title: {type: string}
+      dataset: {type: string}
+      model: {enum: [linear, lightgbm]}
+      params: {$ref: "#/$defs/params"}
+      features: {$ref: "#/$defs/strings"}
+      train_prior:
+        description: Subsample training rows to this prior of the first label; a list gives one setting each.
+        anyOf: [{$ref: "#/$defs/share"}, {$ref: "#/$defs/shares"}]
+      train_rows:
+        description: Keep this count or share of the training rows, before train_prior; a list gives one setting each.
+        anyOf: [{$ref: "#/$defs/rows"}, {type: array, minItems: 1, items: {$ref: "#/$defs/rows"}}]
+      second_label:
+        description: Pair the first label with each of these rules in turn.
+        type: object
+        additionalProperties: {$ref: "#/$defs/strings"}
+      sweep: {type: boolean, description: Plot the settings.}
+      ablation: {type: boolean, description: Add the table NAME_ablation.}
+      pareto: {type: boolean, description: Add the table and figure NAME_pareto.}
+      claim: {enum: [1, 2, 3], description: The claim of the paper that this experiment tests.}
+
+  params:
+    type: object
+    additionalProperties: false
+    properties:
+      surrogate: {type: string}
+      l2: {type: number, minimum: 0}
+      tol: {type: number, minimum: 0}
+      max_iter: {$ref: "#/$defs/count"}
+      n_estimators: {$ref: "#/$defs/count"}
+      learning_rate: {type: number, exclusiveMinimum: 0}
+      num_leaves: {$ref: "#/$defs/count"}
+      min_child_samples: {$ref: "#/$defs/count"}
+      early_stopping: {type: [boolean, integer]}
+      validation_fraction: {$ref: "#/$defs/share"}
+      lightgbm_params: {type: object}
+
+  methods:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [kind]
+      properties:
+        kind: {type: string, description: "laa, loa, maxmin or pointwise."}
+        title: {type: string}
+        surrogate: {type: string}
+        how: {enum: [sum, product, regression, summed_chances, weighted_chances]}
+        cost: {enum: [linear, uniform]}
+        weights: {$ref: "#/$defs/numbers"}
+
+  study:
+    type: object
+    additionalProperties: false
+    properties:
+      angle: {type: number}
+      angles: {type: array, items: {type: integer}}
+      angle_range: {$ref: "#/$defs/numbers"}
+      tau: {type: number}
+      taus: {type: array, items: {anyOf: [{type: number}, {const: inf}]}}
+      prior: {$ref: "#/$defs/share"}
+      priors: {$ref: "#/$defs/shares"}
+      prior_range: {$ref: "#/$defs/shares"}
+      points: {type: array, items: {$ref: "#/$defs/numbers"}}
+      label_counts: {type: array, items: {$ref: "#/$defs/count"}}
+      ratios: {$ref: "#/$defs/numbers"}
+      train_rows: {anyOf: [{$ref: "#/$defs/count"}, {type: array, items: {$ref: "#/$defs/count"}}]}
+      trials: {$ref: "#/$defs/count"}
