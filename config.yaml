@@ -103,7 +103,7 @@ experiments:
     train_prior: [0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95]
     sweep: true
   banking_size:
-    title: Banking, linear, by training rows left at a mortgage prior of 0.9
+    title: Banking, linear, by size at a training prior of 0.9
     dataset: banking
     model: linear
     params: *banking_params
@@ -197,9 +197,9 @@ synthetic:
   trained:
     angles: [45, 90, 135]
     taus: [1, 5, 20, 50]
-    priors: [0.5, 0.7, 0.9]
+    priors: [0.5, 0.6, 0.7, 0.8, 0.9, 0.95]
     train_rows: 10000
-    trials: 5
+    trials: 4
   size:
     points: [[45, 5, 0.7], [90, 20, 0.6], [135, 5, 0.9]] # Angle, tau and prior.
     train_rows: [300, 1000, 3000, 10000, 30000, 100000]

@@ -49,13 +49,15 @@ def plot_pareto_front(front: pd.DataFrame) -> Figure:
         others = aucs.drop(columns=label)
         points = np.column_stack([aucs[label], others.min(axis=1)])
         weighted = points[objective == "weighted"]
-        weighted = weighted[weighted[:, 0].argsort()]
         line = "-" if len(shown) == 1 else ""
         axes.plot(*weighted.T, color="0.6", marker=".", linestyle=line, label="LoA, other weights")
         alone = objective.isin(aucs.columns if len(shown) == 1 else [label])
         axes.plot(
             *points[alone].T, color="black", marker="x", linestyle="", markersize=5, label="One label alone"
         )
+        for name, point in zip(objective[alone], points[alone], strict=True):
+            side = "right" if point[0] > np.nanmean(points[:, 0]) else "left"
+            axes.annotate(name, point, (0, -9), textcoords="offset points", ha=side, color="0.3", size=6)
         for method, look in METHODS.items():
             axes.plot(*points[objective == method].T, linestyle="", markersize=6, **look)
         axes.margins(0.08)

@@ -2,8 +2,10 @@
 
 import click
 
+from multirank.cli.compare import compare
 from multirank.cli.fit import fit
 from multirank.cli.messages import OneLineGroup
+from multirank.cli.reproduce import reproduce
 from multirank.cli.score import score
 
 
@@ -14,10 +16,11 @@ def main() -> None:
 
     \b
     Example:
+      multirank compare bank.csv --labels housing,loan
       multirank fit bank.csv --labels housing,loan --out bank.model
       multirank score bank.model new.csv --out scored.csv
     """
 
 
-main.add_command(fit)
-main.add_command(score)
+for command in (compare, fit, score, reproduce):
+    main.add_command(command)

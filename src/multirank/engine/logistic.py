@@ -5,7 +5,7 @@ the loss and its derivatives, and reads the result back. One whose scores lie fa
 beyond which the loss is zero or linear.
 """
 
-import math
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +18,7 @@ FAR = 40.0  # Past this margin the loss is zero or linear, to within 5e-18.
 WINDOW = MAX_RANGE - 2 * FAR
 
 # Rough times, in units of one pair's derivatives, that choose between the pair loop and the grid.
-LOGARITHM_COST = 20.0
+WITH_VALUE_COST = 2.5
 GRID_ENTRY_COST = 20.0
 GRID_NODE_PAIR_COST = 2.0
 
@@ -119,7 +119,7 @@ def _near_blocks(
     for side in range(0, len(bounds) - 1, 2):
         block = slice(bounds[side], bounds[side + 2])
         size, n_lower = bounds[side + 2] - bounds[side], bounds[side + 1] - bounds[side]
-        loop_cost = n_lower * (size - n_lower) * (LOGARITHM_COST if with_value else 1.0)
+        loop_cost = n_lower * (size - n_lower) * (WITH_VALUE_COST if with_value else 1.0)
         if loop_cost > size * GRID_ENTRY_COST * 2:
             origin, n_nodes = lay_grid(scores[block])
             if loop_cost > size * GRID_ENTRY_COST + n_nodes**2 * GRID_NODE_PAIR_COST:
@@ -132,9 +132,9 @@ def _near_blocks(
                 )
                 value += block_value
                 continue
-        value += _loop_pairs(
-            exponentials[block], weights[block], n_lower, with_value, gradient[block], hessian[block]
-        )
+        _pair_derivatives(exponentials[block], weights[block], n_lower, gradient[block], hessian[block])
+        if with_value:
+            value += _pair_losses(scores[block], exponentials[block], weights[block], n_lower)
     return value
 
 
@@ -154,20 +154,19 @@ def _exponentials(scores: np.ndarray) -> np.ndarray:
     return exponentials
 
 
+@kernel
+def _loop_order(n_lower: int, size: int) -> tuple[tuple[Any, Any], tuple[Any, Any], bool]:
+    """The longer side goes in the inner loop. Unsigned indices need no test for wrapping around."""
+    lower, upper = (np.uint64(0), np.uint64(n_lower)), (np.uint64(n_lower), np.uint64(size))
+    return (lower, upper, True) if 2 * n_lower < size else (upper, lower, False)
+
+
 @vector_kernel
-def _loop_pairs(
-    exponentials: np.ndarray,
-    weights: np.ndarray,
-    n_lower: int,
-    with_value: bool,
-    gradient: np.ndarray,
-    hessian: np.ndarray,
-) -> float:
+def _pair_derivatives(
+    exponentials: np.ndarray, weights: np.ndarray, n_lower: int, gradient: np.ndarray, hessian: np.ndarray
+) -> None:
     """One division a pair: the chance of the wrong order is e_lower / (e_lower + e_upper)."""
-    size, split = np.uint64(len(weights)), np.uint64(n_lower)  # Unsigned indices need no wrap-around test.
-    zero = np.uint64(0)
-    lower_outside = 2 * n_lower < len(weights)
-    outer, inner = ((zero, split), (split, size)) if lower_outside else ((split, size), (zero, split))
+    outer, inner, lower_outside = _loop_order(n_lower, len(weights))
     for i in range(*outer):
         own, weight = exponentials[i], weights[i]
         pull = curve = 0.0
@@ -181,11 +180,25 @@ def _loop_pairs(
             gradient[j] -= slope
             hessian[j] += bend
         gradient[i], hessian[i] = pull, curve
+
+
+@vector_kernel
+def _pair_losses(scores: np.ndarray, exponentials: np.ndarray, weights: np.ndarray, n_lower: int) -> float:
+    """The loss is max(0, −m) + log(1 + e^−|m|). That logarithm is 2·atanh(u), u ≤ 1/3, whose series vectorises."""
+    outer, inner, lower_outside = _loop_order(n_lower, len(weights))
+    sign = 1.0 if lower_outside else -1.0
     value = 0.0
-    if with_value:
-        for i in range(split, size):
-            for j in range(split):
-                value += weights[i] * weights[j] * math.log(1 + exponentials[j] / exponentials[i])
+    for i in range(*outer):
+        own, total = exponentials[i], 0.0
+        for j in range(*inner):
+            small, large = (own, exponentials[j]) if own < exponentials[j] else (exponentials[j], own)
+            u = small / (2 * large + small)
+            series = 0.0
+            for power in range(17, 0, -2):
+                series = series * (u * u) + 2 / power
+            excess = sign * (scores[i] - scores[j])
+            total += weights[j] * (u * series + (excess if excess > 0 else 0.0))
+        value += weights[i] * total
     return value
 
 

@@ -8,7 +8,7 @@ import lightgbm
 import numpy as np
 from sklearn.utils import check_random_state
 
-from multirank.compiled import thread_count
+from multirank.compiled import park_openmp_threads, thread_count
 from multirank.engine.loss import PairEngine, check_objective
 from multirank.metrics import AucMeter
 from multirank.objectives import MaxMin, Objective
@@ -18,6 +18,7 @@ from multirank.rankers.steering import Steering
 from multirank.validation import LabelledRows, NothingToRank
 
 DEFAULT_PATIENCE = 20
+PARKING_ROWS_PER_THREAD = 40_000  # With fewer, restarting threads costs more than it saves.
 PILOT_STRIDE = 4  # One round of a pilot stands for this many of the real fit.
 STEER_EVERY = 2
 LAST_STRETCH = 0.7  # MaxMin keeps the best-balanced round from this share of the fit onwards.
@@ -34,6 +35,8 @@ class Ensemble:
 
     def add_tree(self, shares: np.ndarray) -> None:
         def derivatives(scores: np.ndarray, _: lightgbm.Dataset) -> Any:
+            if self.engine.threads > 1 and len(scores) > PARKING_ROWS_PER_THREAD * self.engine.threads:
+                park_openmp_threads()
             # LightGBM's thresholds are absolute, and expect derivatives of order 1 a row.
             self.engine.fill(scores, len(scores) * shares, *self._derivatives, with_value=False)
             return self._derivatives
@@ -68,7 +71,7 @@ class BoostedTrainer:
             "num_threads": self._threads,
             "seed": self._seed,
             "deterministic": True,
-            "force_col_wise": True,
+            "force_row_wise": True,
             "feature_pre_filter": False,
             "verbosity": -1,
             **(settings.lightgbm_params or {}),
@@ -78,10 +81,6 @@ class BoostedTrainer:
         self._bins = lightgbm.Dataset(
             features, categorical_feature=categorical, params=self._params
         ).construct()
-        if not any(self._bins.feature_num_bin(feature) for feature in range(features.shape[1])):
-            raise NothingToRank(
-                f"No feature varies enough over these {len(rows)} rows for a tree to split on it"
-            )
 
     def fit(self, objective: Objective) -> dict[str, Any]:
         trees = self._start(objective)
@@ -129,7 +128,7 @@ class BoostedTrainer:
         booster = lightgbm.Booster(model_str=trees.booster.model_to_string(num_iteration=kept))
         if not booster.feature_importance().any():
             raise NothingToRank(
-                "No tree found a split, so the ranker would be constant: the features say nothing of the labels, "
+                "No tree found a split, so the ranker would be constant: no feature varies with the labels, "
                 "the labels cancel each other, or min_child_samples is too large for these rows"
             )
         return {"booster_": booster, "n_estimators_": booster.num_trees()}

@@ -87,7 +87,7 @@ def _metric_cell(row: Mapping[Any, Any], metric: str, best: float) -> Cell:
         else None
     )
     wins = round(value, 3) <= best if metric == "diff_auc" else round(value, 3) >= best
-    return Cell(f"{value:.3f}", "" if pd.isna(reach) else f"{reach:.3f}".removeprefix("0"), wins)
+    return Cell(f"{value:.3f}", "" if pd.isna(reach) else f"{reach:.3f}".removeprefix("0"), bool(wins))
 
 
 def _rival_cell(row: Mapping[Any, Any], rival: str) -> Cell:

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from multirank.plotting import COLUMN_WIDTH, PAGE_WIDTH, STYLE, plot_pareto_front
-from multirank.study.figures.parts import add_legend, draw_methods, metric_title, save_figure
+from multirank.study.figures.parts import add_legend, draw_methods, metric_title, save_figure, use_log_axis
 from multirank.study.job import Job
 from multirank.study.plan import Settings
 
@@ -44,7 +44,8 @@ def draw_sweep(numbers: pd.DataFrame, settings: list[Settings]) -> Figure:
             axes = figure.add_subplot(n_rows, n_columns, len(figure.axes) + 1)
             draw_methods(axes, own.assign(x=x), "x", metric)
             axes.set(xlabel=x_title, ylabel=metric_title(metric))
-            axes.set(**{"xscale": "log"} if varied == "train_rows" else {"xlim": (-0.03, 1.03)})
+            if varied == "train_rows":
+                use_log_axis(axes)
     add_legend(figure)
     return figure
 

@@ -37,6 +37,13 @@ def draw_methods(axes: Axes, numbers: pd.DataFrame, x: str, metric: str, **overr
             )
 
 
+def use_log_axis(axes: Axes, base: int = 10) -> None:
+    """With plain numbers, as the default tick labels need the math text that our style turns off."""
+    axes.set_xscale("log", base=base)
+    axes.xaxis.set_major_formatter("{x:,g}")
+    axes.xaxis.set_minor_formatter("")
+
+
 def add_legend(figure: Figure, columns: int = 6) -> None:
     entries = {
         label: handle

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from multirank.plotting import COLUMN_WIDTH, METHODS, PAGE_WIDTH, STYLE
-from multirank.study.figures.parts import add_legend, draw_methods, metric_title, save_figure
+from multirank.study.figures.parts import add_legend, draw_methods, metric_title, save_figure, use_log_axis
 from multirank.study.job import Job
 
 METRICS = ["auc_1", "auc_2", "diff_auc", "min_auc"]
@@ -85,7 +85,8 @@ def draw_size(trained: pd.DataFrame, best: pd.DataFrame) -> Figure:
                         linestyle="--",
                         linewidth=0.8,
                     )
-            axes.set(xscale="log", ylabel=f"AUC, label {label}")
+            axes.set_ylabel(f"AUC, label {label}")
+            use_log_axis(axes)
         column[0].set_title("θ = {}°, τ = {}, π₂ = {}".format(*point))
         column[1].set_xlabel("Training rows")
     add_legend(figure)
@@ -112,8 +113,7 @@ def draw_dictatorship(shares: pd.DataFrame) -> Figure:
             laa["share"].item(), color=METHODS["laa"]["color"], linestyle=style, label=f"LaA, {sharpness}"
         )
     axes.set(xlabel="α₁ / α₂ under LoA", ylabel="Share of disputed pairs won by label 1")
-    axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_formatter("{x:g}")
+    use_log_axis(axes, base=2)
     add_legend(figure, 3)
     return figure
 

@@ -1,0 +1,49 @@
+# make                 build .venv, and run the reproduction
+# make test            run the tests
+# make lint            ruff, mypy, snakefmt and snakemake --lint
+# make smoke           run every rule on a few rows, into results/smoke
+# make bench           measure speed against the peers; needs DATA_DIR with Banking and MSLR
+# make pins            derive envs/ from pyproject.toml again; needs uv
+#
+# DATA_DIR=folder says where the data sets are. CONFIG="key=value ..." and ARGS="..." go to Snakemake.
+
+PYTHON ?= python3
+CORES ?= 8
+BIN := .venv/bin
+SETTINGS := $(strip $(if $(DATA_DIR),"data_dir=$(DATA_DIR)") $(CONFIG))
+SNAKEMAKE := $(BIN)/snakemake $(ARGS) --cores $(CORES) $(if $(SETTINGS),--config $(SETTINGS))
+
+.PHONY: all test lint smoke bench pins
+
+all: .venv/ready
+	@$(SNAKEMAKE)
+
+test: .venv/ready
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+smoke: .venv/ready
+	$(SNAKEMAKE) --configfile workflow/smoke.yaml -- all reference
+
+bench: .venv/ready
+	$(BIN)/pip install --quiet -r envs/bench.txt
+	$(BIN)/python benchmarks/run.py $(or $(DATA_DIR),data) $(ARGS)
+
+pins:
+	uv pip compile --quiet --universal --no-header --no-annotate --extra dev --extra slurm pyproject.toml -o envs/requirements.txt
+	uv pip compile --quiet --universal --no-header --no-annotate --extra bench -c envs/requirements.txt pyproject.toml -o envs/bench.txt
+	{ printf '# Made by `make pins`.\nchannels: [conda-forge, nodefaults]\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n'; \
+	  uv pip compile --quiet --universal --no-header --no-annotate -c envs/requirements.txt pyproject.toml | sed 's/^/      - /'; \
+	} > envs/environment.yaml
+
+.venv/ready: envs/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r envs/requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@

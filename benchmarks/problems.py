@@ -1,0 +1,84 @@
+"""The data that fits are timed on, each with validation and test rows."""
+
+import tempfile
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from multirank import label_aucs
+from multirank.tabular.encoder import TableEncoder
+
+LARGE = 500_000
+
+
+class Rows(NamedTuple):
+    X: np.ndarray
+    Y: np.ndarray
+    groups: np.ndarray | None
+
+    def take(self, index: np.ndarray) -> "Rows":
+        return Rows(self.X[index], self.Y[index], None if self.groups is None else self.groups[index])
+
+    def mean_auc(self, scores: np.ndarray) -> float:
+        return label_aucs(self.Y, scores, self.groups).mean()
+
+    def worst_auc(self, scores: np.ndarray) -> float:
+        return label_aucs(self.Y, scores, self.groups).min()
+
+
+@dataclass
+class Problem:
+    name: str
+    train: Rows
+    validation: Rows
+    test: Rows
+
+
+def generated(n_rows: int, group_size: int | None = None, n_features: int = 50, n_labels: int = 2) -> Problem:
+    rng = np.random.default_rng(n_rows + n_features)
+    total = n_rows + 200_000
+    X = rng.standard_normal((total, n_features), np.float32)
+    shared = X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) + np.abs(X[:, 3])
+    signal = shared[:, None] + X[:, :20] @ rng.normal(0, 0.3, (20, n_labels)) + rng.logistic(size=(total, n_labels))
+    Y = 1.0 * (signal > np.linspace(0.8, 4, n_labels))
+    groups = np.sort(rng.integers(total // group_size, size=total)) if group_size else None
+    rows = Rows(X, Y, groups)
+    shape = f"queries of about {group_size}" if group_size else "one group"
+    labels = f", {n_labels} labels" if n_labels != 2 else ""
+    parts = np.split(np.arange(total), [n_rows, n_rows + 100_000])
+    return Problem(f"generated {n_rows:,} × {n_features}, {shape}{labels}", *map(rows.take, parts))
+
+
+def banking(data_dir: Path) -> Problem:
+    table, _ = _parse("banking", data_dir)
+    labels = ["housing", "loan"]
+    rows = Rows(TableEncoder("linear").fit_transform(table.drop(columns=labels)), 1.0 * (table[labels] == "yes").to_numpy(), None)
+    parts = np.split(np.random.default_rng(0).permutation(len(table)), [31_647, 38_000])
+    return Problem("Banking", *map(rows.take, parts))
+
+
+def mslr(data_dir: Path) -> Problem:
+    """Up to 20,000 rows of MSLR, with the training queries repeated under new ids."""
+    table, matrix = _parse("mslr", data_dir, 20_000)
+    logs = np.sign(matrix) * np.log1p(np.abs(matrix))
+    X = (logs - logs.mean(axis=0)) / (logs.std(axis=0) + 1e-6)
+    rows = Rows(X, 1.0 * np.column_stack([table["feature_134"] > 0, table["grade"] >= 1]), pd.factorize(table["qid"])[0])
+    train, validation, test = (rows.take(np.flatnonzero(table["part"].isin(own))) for own in ([0, 1, 2], [3], [4]))
+    copies = -(-LARGE // len(train.X))
+    groups = np.concatenate([train.groups + copy * (train.groups.max() + 1) for copy in range(copies)])
+    enlarged = Rows(np.tile(train.X, (copies, 1)), np.tile(train.Y, (copies, 1)), groups)
+    return Problem(f"MSLR sample repeated to {len(groups):,} rows", enlarged, validation, test)
+
+
+def _parse(name: str, data_dir: Path, max_rows: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
+    files = import_module(f"multirank.study.fetch.{name}").locate(data_dir / name)
+    if not files:
+        raise SystemExit(f"The benchmarks need {name} in {data_dir / name}")
+    with tempfile.TemporaryDirectory() as folder:
+        matrix = Path(folder, "matrix.npy")
+        table = import_module(f"multirank.study.parse.{name}").parse(files, matrix, max_rows).table
+        return table, np.load(matrix) if matrix.exists() else np.empty(0)

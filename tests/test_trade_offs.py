@@ -1,0 +1,92 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from multirank import (
+    BoostedRanker,
+    LabelAggregation,
+    LinearRanker,
+    LossAggregation,
+    MaxMin,
+    diagnose,
+    label_aucs,
+    pareto_front,
+    plot_pareto_front,
+)
+from multirank.rankers.design import Design
+from multirank.rankers.holdout import hold_out
+from multirank.study.synthetic.world import COARSE, best_aucs, two_labels
+from multirank.validation import check_rows
+
+
+def easy_and_hard(n, seed, n_easy=1):
+    """Some labels follow one feature closely, and the last follows another loosely."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 5))
+    signals = np.column_stack([*[3 * X[:, 0]] * n_easy, X[:, 1]])
+    return X, signals + rng.normal(size=signals.shape) > 0
+
+
+@pytest.mark.parametrize("ranker", [LinearRanker(), BoostedRanker(), BoostedRanker(early_stopping=True)], ids=str)
+@pytest.mark.parametrize(("n_easy", "grouped"), [(1, False), (1, True), (7, False)])
+def test_maxmin_lifts_the_neglected_label(ranker, n_easy, grouped):
+    (X, Y), (X_test, Y_test) = easy_and_hard(3000, 0, n_easy), easy_and_hard(20_000, 1, n_easy)
+    fit = ranker.fitter(X, Y, groups=np.arange(3000) % 60 if grouped else None)
+    *rivals, ours = (fit(objective) for objective in (LabelAggregation(), LossAggregation(), MaxMin()))
+    worst = [label_aucs(Y_test, fitted.predict(X_test)).min() for fitted in (*rivals, ours)]
+    assert worst[2] > max(worst[:2]) + 0.03
+    assert ours.label_weights_.argmax() == n_easy and ours.label_weights_.sum() == pytest.approx(1)
+
+
+def test_maxmin_balances_sharp_labels_that_small_changes_of_weight_turn_over():
+    world = two_labels(135, 50, 0.7, COARSE)
+    ranker = BoostedRanker(MaxMin()).fit(*world.sample(8000, np.random.default_rng(7)))
+    assert world.aucs(ranker.predict(world.points)).min() > best_aucs(world)["maxmin"].min() - 0.02
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, sparse.csr_array])
+def test_leverages_predict_what_leaving_a_row_out_does(wrap):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 300)) * (rng.random((60, 300)) < 0.03)
+    hessian = rng.uniform(0.5, 1, 60) / 60
+    centred = X - hessian @ X / hessian.sum()
+    exact = [
+        row @ np.linalg.solve((centred.T * hessian) @ centred - bend * np.outer(row, row) + 0.05 * np.eye(300), row)
+        for row, bend in zip(centred, hessian, strict=True)
+    ]
+    tolerance = 1e-6 if wrap is np.asarray else 0.4  # Sparse features are taken as uncorrelated.
+    np.testing.assert_allclose(Design(wrap(X), 1).leverages(hessian, 0.05, None), exact, rtol=tolerance)
+
+
+@pytest.mark.parametrize("ranker", [LinearRanker(), BoostedRanker(n_estimators=20)], ids=str)
+@pytest.mark.parametrize("n_easy", [1, 2])
+def test_the_front_holds_usable_rankers_measured_on_held_out_rows(ranker, n_easy):
+    X, Y = easy_and_hard(1500, 0, n_easy)
+    names = ["$x", "_y", "z$"][: n_easy + 1]
+    front = pareto_front(ranker, pd.DataFrame(X), pd.DataFrame(Y, columns=names), n_points=5)
+    assert set(front["objective"]) == {*names, "weighted", "laa", "loa", "maxmin"}
+    _, held = hold_out(check_rows(Y), 0.3, 0)
+    aucs = front[[f"auc_{name}" for name in names]].to_numpy()
+    for fitted, own, on_front in zip(front["ranker"], aucs, front["on_front"], strict=True):
+        np.testing.assert_allclose(label_aucs(Y[held], fitted.predict(X[held])), own)
+        assert on_front == (not any((other >= own).all() and (other > own).any() for other in aucs))
+    figure = plot_pareto_front(front)
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_xlabel() == "AUC, $x" and not figure.axes[0].xaxis.label.get_parse_math()
+
+
+def test_the_diagnosis_names_the_dictator_and_the_cure():
+    Y = pd.DataFrame({"even": [1, 1, 1, 1, 1, 0, 0, 0, 0, 0], "rare": [1, 0, 0, 0, 0, 0, 0, 0, 0, 0]})
+    found = diagnose(Y)
+    assert found.table["alpha"].tolist() == pytest.approx([1 / (0.5 * 0.5), 1 / (0.1 * 0.9)])
+    assert found.table["disagreement"].tolist() == pytest.approx([0.4, 0.4])
+    assert found.dictator == "rare" and "'rare' 2.78 times the weight of 'even'" in found.summary
+    assert diagnose(Y, [3, 1]).dictator == "even"
+    assert diagnose(Y, found.table["balancing_weight"]).dictator is None
+
+
+def test_the_diagnosis_passes_over_unrated_rows_and_names_a_one_class_label():
+    found = diagnose([[1, 0], [0, 0], [np.nan, 0]])
+    assert found.table["prior"].tolist() == [0.5, 0]
+    assert "Label 1 cannot be ranked: it has no positive rows" in found.summary
