@@ -30,8 +30,20 @@ def start_up(_: Path) -> None:
 def _reproduce(folder: Path, data_dir: Path, cores: int) -> tuple[float, float, dict[str, bytes]]:
     """A clean run with no kernel compiled: its time, the share of its CPU time that is overhead, and its tables."""
     (times := folder / "times").mkdir(parents=True)
-    probing = {"PYTHONPATH": Path(__file__).with_name("probe"), "WORK_TIMES": times, "NUMBA_CACHE_DIR": folder / "kernels"}
-    command = [MULTIRANK, "reproduce", "--cores", cores, "--config", f"data_dir={data_dir.resolve()}", "download=false"]
+    probing = {
+        "PYTHONPATH": Path(__file__).with_name("probe"),
+        "WORK_TIMES": times,
+        "NUMBA_CACHE_DIR": folder / "kernels",
+    }
+    command = [
+        MULTIRANK,
+        "reproduce",
+        "--cores",
+        cores,
+        "--config",
+        f"data_dir={data_dir.resolve()}",
+        "download=false",
+    ]
     before = _children_cpu()
     (wall,) = seconds(partial(_call, *command, cwd=folder, env=os.environ | probing), repeats=1)
     work = sum(float(path.read_text()) for path in times.iterdir())
@@ -43,7 +55,17 @@ def workflow(data_dir: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         runs = {cores: _reproduce(Path(folder, str(cores)), data_dir, cores) for cores in (2, 8, 1)}
     (two, overhead, _), (eight, _, tables), (_, _, serial_tables) = runs.values()
-    report("the default workflow: start-up, imports and compilation / all CPU time", overhead, 0.3, detail=f"{two:.0f} s")
+    report(
+        "the default workflow: start-up, imports and compilation / all CPU time",
+        overhead,
+        0.3,
+        detail=f"{two:.0f} s",
+    )
     report("the default workflow: --cores 8 / --cores 2", eight / two, 1.25, detail=f"{eight:.0f} s")
     same = sum(tables[name] == content for name, content in serial_tables.items())
-    report("share of table files byte-identical, --cores 1 and --cores 8", same / len(tables), at_least=1, detail=f"{len(tables)} files")
+    report(
+        "share of table files byte-identical, --cores 1 and --cores 8",
+        same / len(tables),
+        at_least=1,
+        detail=f"{len(tables)} files",
+    )

@@ -29,7 +29,9 @@ def pointwise(rows: Rows, rate: float) -> Predict:
 
 def lambdarank(rows: Rows, rate: float, top: int = 30) -> Predict:
     data = lightgbm.Dataset(rows.X, rows.Y.sum(axis=1), group=np.unique(rows.groups, return_counts=True)[1])
-    return _lightgbm(data, rate, objective="lambdarank", lambdarank_truncation_level=top, label_gain=[0, 1, 2])
+    return _lightgbm(
+        data, rate, objective="lambdarank", lambdarank_truncation_level=top, label_gain=[0, 1, 2]
+    )
 
 
 def _lightgbm(data: lightgbm.Dataset, rate: float, **params: object) -> Predict:
@@ -60,7 +62,13 @@ def catboost_pairwise(rows: Rows, rate: float) -> Predict:
     groups = np.zeros(len(rows.X), int) if rows.groups is None else rows.groups
     loss = f"PairLogit:max_pairs={2 * len(groups) // len(np.unique(groups))}"
     model = catboost.CatBoostRanker(
-        ROUNDS, rate, depth=5, loss_function=loss, metric_period=ROUNDS, verbose=False, allow_writing_files=False
+        ROUNDS,
+        rate,
+        depth=5,
+        loss_function=loss,
+        metric_period=ROUNDS,
+        verbose=False,
+        allow_writing_files=False,
     )
     return model.fit(rows.X, rows.Y.sum(axis=1), group_id=groups).predict
 
@@ -96,20 +104,36 @@ def against_pointwise(data_dir: Path) -> None:
     for problem in _problems(data_dir):
         train, large = problem.train, len(problem.train.X) >= LARGE
         mine, theirs = seconds(partial(ours, train, 0.1), partial(pointwise, train, 0.1), repeats=3)
-        report(f"BoostedRanker / LightGBM pointwise: {problem.name}", mine / theirs, 1.1 * large, detail=f"{mine:.2f} s")
+        report(
+            f"BoostedRanker / LightGBM pointwise: {problem.name}",
+            mine / theirs,
+            1.1 * large,
+            detail=f"{mine:.2f} s",
+        )
 
 
 def against_pairwise(data_dir: Path) -> None:
     for problem in _problems(data_dir):
         large = len(problem.train.X) >= LARGE
         rate, mine, auc = at_best_rate(ours, problem)
-        peers = [("XGBoost rank:pairwise", xgboost_pairwise, 2.5), ("CatBoost PairLogit", catboost_pairwise, 5)]
+        peers = [
+            ("XGBoost rank:pairwise", xgboost_pairwise, 2.5),
+            ("CatBoost PairLogit", catboost_pairwise, 5),
+        ]
         if problem.name.startswith("MSLR"):
-            peers += [("lambdarank", lambdarank, 1.5), ("lambdarank, all pairs", partial(lambdarank, top=10_000), 2)]
+            peers += [
+                ("lambdarank", lambdarank, 1.5),
+                ("lambdarank, all pairs", partial(lambdarank, top=10_000), 2),
+            ]
         for name, fit, target in peers:
             their_rate, theirs, their_auc = at_best_rate(fit, problem)
             detail = f"AUC {their_auc:.4f} at rate {their_rate:g}; ours {auc:.4f} at {rate:g}"
-            report(f"{name} / BoostedRanker: {problem.name}", theirs / mine, at_least=target * large, detail=detail)
+            report(
+                f"{name} / BoostedRanker: {problem.name}",
+                theirs / mine,
+                at_least=target * large,
+                detail=detail,
+            )
 
 
 def linear(data_dir: Path) -> None:
@@ -118,14 +142,21 @@ def linear(data_dir: Path) -> None:
         X, Y, groups = problem.train
         peers = (partial(LogisticRegression().fit, X, label) for label in Y.T)
         mine, *theirs = seconds(partial(LinearRanker().fit, X, Y, groups), *peers, repeats=3)
-        report(f"LinearRanker / LogisticRegression: {problem.name}", mine / np.mean(theirs), 1.5, detail=f"{mine:.3f} s")
+        report(
+            f"LinearRanker / LogisticRegression: {problem.name}",
+            mine / np.mean(theirs),
+            1.5,
+            detail=f"{mine:.3f} s",
+        )
 
 
 def maxmin(data_dir: Path) -> None:
     small = [generated(600, n_features=70, n_labels=6), generated(2000, n_features=100, n_labels=14)]
     for problem in [*small, banking(data_dir), generated(100_000, group_size=100)]:
         for ranker, target, repeats in ((BoostedRanker, 2, 3), (LinearRanker, 5, 9)):
-            fits = [partial(ranker(objective).fit, *problem.train) for objective in (MaxMin(), LossAggregation())]
+            fits = [
+                partial(ranker(objective).fit, *problem.train) for objective in (MaxMin(), LossAggregation())
+            ]
             worst = [problem.test.worst_auc(fit().predict(problem.test.X)) for fit in fits]
             steered, plain = seconds(*fits, repeats=repeats)
             detail = "Min {:.3f} against {:.3f}".format(*worst)

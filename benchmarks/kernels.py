@@ -49,8 +49,12 @@ def metrics(data_dir: Path) -> None:
     Y, scores = _scored(3_600_000, 1)
     frame = pd.DataFrame({"label": Y[:, 0], "score": scores, "query": np.arange(len(Y)) // 120})
     (mine,) = seconds(lambda: label_aucs(Y, scores, frame["query"]))
-    (theirs,) = seconds(lambda: frame.groupby("query").apply(lambda own: roc_auc_score(own["label"], own["score"])), repeats=1)
-    report("pandas group-by / label_aucs: 30,000 queries", theirs / mine, at_least=100, detail=f"{mine:.3f} s")
+    (theirs,) = seconds(
+        lambda: frame.groupby("query").apply(lambda own: roc_auc_score(own["label"], own["score"])), repeats=1
+    )
+    report(
+        "pandas group-by / label_aucs: 30,000 queries", theirs / mine, at_least=100, detail=f"{mine:.3f} s"
+    )
 
     with tempfile.TemporaryDirectory() as folder:
         path = _letor_file(data_dir, folder, 50_000)
@@ -64,13 +68,24 @@ def _work(data_dir: Path, folder: str, scale: int) -> Iterator[tuple[str, Callab
     Y, scores = _scored(n_rows)
     for shape, groups in (("one group", None), ("queries", np.arange(n_rows) // 100)):
         for surrogate in ("logistic", "hinge"):
-            yield f"{surrogate} engine, {shape}", partial(PairwiseLoss(LossAggregation(), Y, surrogate, groups), scores)
+            yield (
+                f"{surrogate} engine, {shape}",
+                partial(PairwiseLoss(LossAggregation(), Y, surrogate, groups), scores),
+            )
         yield f"label_aucs, {shape}", partial(label_aucs, Y, scores, groups)
         yield f"evaluate, {shape}", partial(evaluate, Y, scores, groups)
-    yield "logistic engine, scores to ±1e6", partial(PairwiseLoss(LossAggregation(), Y), 2.5e5 * scores)
+    wide = PairwiseLoss(LossAggregation(), Y)
+    yield "logistic engine, widely spread scores, equally dense", partial(wide, 2.5e5 * scale * scores)
+    yield "logistic engine, scores within ±1e6, so 10 × as dense", partial(wide, 2.5e5 * scores)
     yield "LETOR reader", partial(read_letor, _letor_file(data_dir, folder, 50_000 * scale))
-    table = pd.DataFrame({"label": Y[:, 0], "score": scores.round(4), "kind": np.where(Y[:, 1], "a", "b")})[: n_rows // 10]
-    for suffix, write in (("csv", partial(table.to_csv, index=False)), ("parquet", table.to_parquet), ("jsonl", partial(table.to_json, orient="records", lines=True))):
+    table = pd.DataFrame({"label": Y[:, 0], "score": scores.round(4), "kind": np.where(Y[:, 1], "a", "b")})[
+        : n_rows // 10
+    ]
+    for suffix, write in (
+        ("csv", partial(table.to_csv, index=False)),
+        ("parquet", table.to_parquet),
+        ("jsonl", partial(table.to_json, orient="records", lines=True)),
+    ):
         write(path := Path(folder, f"{scale}.{suffix}"))
         yield f"{suffix} reader", partial(read_table, path)
 
@@ -89,7 +104,9 @@ def _peak_bytes(call: Callable[[], Any]) -> int:
 
 def growth(data_dir: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for (name, small), (_, large) in zip(_work(data_dir, folder, 1), _work(data_dir, folder, 10), strict=True):
+        for (name, small), (_, large) in zip(
+            _work(data_dir, folder, 1), _work(data_dir, folder, 10), strict=True
+        ):
             small(), large()
             less, more = seconds(small, large)
             memory = _peak_bytes(large) / _peak_bytes(small)
@@ -98,5 +115,8 @@ def growth(data_dir: Path) -> None:
     (two, scores), (sixteen, _) = _scored(500_000), _scored(500_000, 16)
     for objective in (LossAggregation(), LabelAggregation()):
         for shape, groups in (("one group", None), ("queries", np.arange(500_000) // 100)):
-            few, many = seconds(*(partial(PairwiseLoss(objective, Y, groups=groups), scores) for Y in (two, sixteen)), repeats=9)
+            few, many = seconds(
+                *(partial(PairwiseLoss(objective, Y, groups=groups), scores) for Y in (two, sixteen)),
+                repeats=9,
+            )
             report(f"16 labels / 2: {type(objective).__name__}, {shape}", many / few, 8)

@@ -11,6 +11,7 @@ def seconds(*calls: Callable[[], Any], repeats: int = 5) -> list[float]:
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(repeats):
         for call, own in zip(calls, times, strict=True):
+            time.sleep(0.15)  # The last call's idle threads may still be spinning.
             start = time.perf_counter()
             call()
             own.append(time.perf_counter() - start)

@@ -4,7 +4,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from oracle import pair_loss, pair_weights
 
-from multirank import LabelAggregation, LossAggregation, PairwiseLoss, SingleLabel, grouping
+from multirank import LabelAggregation, LossAggregation, PairwiseLoss, SingleLabel, grouping, sorting
 from multirank.engine import classes
 
 SURROGATES = ["logistic", "hinge", "squared_hinge"]
@@ -91,6 +91,18 @@ def test_shards_and_threads_change_nothing(monkeypatch, n_groups):
         assert_matches(many, pair_weights(LossAggregation(), Y, groups), scores, "logistic")
         for serial, threaded in zip(one(scores), many(scores), strict=True):
             np.testing.assert_array_equal(serial, threaded)
+
+
+@pytest.mark.parametrize("kind", ["normal", "tied", "constant", "spread", "offset", "far separated"])
+def test_sorting_by_buckets_equals_a_plain_sort(monkeypatch, kind):
+    monkeypatch.setattr(sorting, "BUCKET_ROWS", 16)
+    rng = np.random.default_rng(4)
+    values = SCORES[kind](rng, rng.integers(2, size=(900, 2)))
+    for bounds in ([0, 900], [0, 1, 400, 900]):
+        permutation = sorting.Sorting(values, np.array(bounds))
+        expected = np.concatenate([np.sort(segment) for segment in np.split(values, bounds[1:-1])])
+        np.testing.assert_array_equal(permutation.apply(values), expected)
+        np.testing.assert_array_equal(permutation.undo(permutation.apply(np.arange(900.0))), np.arange(900))
 
 
 def test_large_clusters_far_apart_use_grids_within_windows():

@@ -48,7 +48,11 @@ class Binarising:
 
     @staticmethod
     def _binary(y):
-        return None if y is None else np.asarray(y, dtype=float) > np.min(np.asarray(y, dtype=float), initial=np.inf)
+        return (
+            None
+            if y is None
+            else np.asarray(y, dtype=float) > np.min(np.asarray(y, dtype=float), initial=np.inf)
+        )
 
 
 class CheckedLinear(Binarising, LinearRanker):
@@ -64,7 +68,9 @@ def does_not_apply(_):
     return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
 
 
-@parametrize_with_checks([CheckedLinear(), CheckedBoosted(n_estimators=5)], expected_failed_checks=does_not_apply)
+@parametrize_with_checks(
+    [CheckedLinear(), CheckedBoosted(n_estimators=5)], expected_failed_checks=does_not_apply
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -73,7 +79,9 @@ def test_whole_weights_equal_repeated_rows():
     X, Y = make_data()
     counts = np.arange(600) % 4
     repeated = LinearRanker(tol=1e-7).fit(X.repeat(counts, axis=0), Y.repeat(counts, axis=0))
-    np.testing.assert_allclose(LinearRanker(tol=1e-7).fit(X, Y, sample_weight=counts).coef_, repeated.coef_, atol=1e-4)
+    np.testing.assert_allclose(
+        LinearRanker(tol=1e-7).fit(X, Y, sample_weight=counts).coef_, repeated.coef_, atol=1e-4
+    )
 
 
 def test_linear_equals_logistic_regression_on_explicit_pairs():
@@ -110,10 +118,16 @@ def test_trees_learn_what_a_line_cannot_in_a_group_above_lambdaranks_cap(surroga
 @pytest.mark.parametrize("ranker", RANKERS)
 def test_works_in_a_pipeline_and_a_grid_search_with_groups(ranker):
     X, Y = make_data()
-    frame, labels, groups = pd.DataFrame(X, columns=list("abcd")), pd.DataFrame(Y, columns=["p", "q"]), np.arange(600) % 9
+    frame, labels, groups = (
+        pd.DataFrame(X, columns=list("abcd")),
+        pd.DataFrame(Y, columns=["p", "q"]),
+        np.arange(600) % 9,
+    )
     step = ranker.__name__.lower()
     grid = {f"{step}__objective": [SingleLabel("q"), LossAggregation({"q": 1, "p": 2}), MaxMin()]}
-    search = GridSearchCV(make_pipeline(StandardScaler(), ranker()), grid, cv=GroupKFold(2), error_score="raise")
+    search = GridSearchCV(
+        make_pipeline(StandardScaler(), ranker()), grid, cv=GroupKFold(2), error_score="raise"
+    )
     search.fit(frame, labels, groups=groups, **{f"{step}__groups": groups})
     assert (search.cv_results_["mean_test_score"] > 0.7).all()
 
@@ -128,7 +142,9 @@ def test_score_follows_the_objective_and_the_labels_names():
 
 def test_categories_match_by_value_and_missing_or_unseen_ones_are_fine():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"shade: {x}": rng.choice(["b", "a", "c", None], 400), "size": rng.choice([1, 2, np.nan], 400)})
+    frame = pd.DataFrame(
+        {"shade: {x}": rng.choice(["b", "a", "c", None], 400), "size": rng.choice([1, 2, np.nan], 400)}
+    )
     ranker = BoostedRanker().fit(frame, frame["shade: {x}"] == "b")
     new = pd.DataFrame({"shade: {x}": pd.Categorical(["c", "b", "z", None], ["z", "c", "b"]), "size": 1})
     other, liked, unseen, missing = ranker.predict(new)

@@ -69,20 +69,6 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], thre
     return results
 
 
-def park_openmp_threads() -> None:
-    """LightGBM's idle threads spin for milliseconds on the cores that ours need. They return when it next runs."""
-    for pause in _openmp_pauses():
-        pause(1)  # omp_pause_soft
-
-
-@cache
-def _openmp_pauses() -> list[Any]:
-    from threadpoolctl import ThreadpoolController
-
-    runtimes = [library.dynlib for library in ThreadpoolController().select(user_api="openmp").lib_controllers]
-    return [runtime.omp_pause_resource_all for runtime in runtimes if hasattr(runtime, "omp_pause_resource_all")]
-
-
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="multirank")

@@ -39,13 +39,7 @@ def group_order(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def segment_ids(bounds: np.ndarray) -> np.ndarray:
-    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-
-
-def argsort_segments(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """The order that sorts each of `values[bounds[i]:bounds[i + 1]]` in its own place."""
-    order = np.argsort(values)
-    return order if len(bounds) == 2 else regroup(order, segment_ids(bounds), bounds)
+    return np.repeat(np.arange(len(bounds) - 1, dtype=np.uint32), np.diff(bounds))
 
 
 @kernel

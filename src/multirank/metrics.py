@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from multirank.compiled import kernel, parallel_map, thread_count
-from multirank.grouping import Shard, argsort_segments, shards
+from multirank.grouping import Shard, shards
+from multirank.sorting import Sorting
 from multirank.validation import LabelledRows, check_rows, check_scores
 
 
@@ -63,14 +64,16 @@ class AucMeter:
 
         def measure(shard: Shard) -> np.ndarray:
             own_scores = scores[shard.rows]
-            order = argsort_segments(own_scores, shard.bounds)
-            weights = np.ones(len(order)) if rows.weights is None else rows.weights[shard.rows][order]
-            ordered, placed = own_scores[order], np.empty(len(order))
-            aucs = []
+            sorting = Sorting(own_scores, shard.bounds)
+            ordered = sorting.apply(own_scores)
+            weights = (
+                np.ones(len(ordered)) if rows.weights is None else sorting.apply(rows.weights[shard.rows])
+            )
+            aucs, placed = [], np.empty(len(ordered))
             for at, label in enumerate(rows.labels):
-                aucs.append(_place(label[shard.rows][order], ordered, weights, shard.bounds, placed))
+                aucs.append(_place(sorting.apply(label[shard.rows]), ordered, weights, shard.bounds, placed))
                 if placements is not None:
-                    placements[at, order] = placed
+                    placements[at] = sorting.undo(placed)
             return np.array(aucs)
 
         return np.hstack(parallel_map(measure, self._shards, self._threads))

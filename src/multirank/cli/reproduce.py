@@ -24,4 +24,7 @@ def reproduce(arguments: tuple[str, ...]) -> None:
     # A wheel carries the workflow inside the package; an editable install leaves it in the checkout.
     packaged = _PACKAGE / "packaged"
     home = packaged if packaged.is_dir() else _PACKAGE.parents[1]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", str(home / "Snakefile"), *arguments])
+    os.execv(
+        sys.executable,
+        [sys.executable, "-m", "snakemake", "--snakefile", str(home / "Snakefile"), *arguments],
+    )

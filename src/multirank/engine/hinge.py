@@ -3,7 +3,7 @@
 import numpy as np
 
 from multirank.compiled import kernel
-from multirank.grouping import argsort_segments
+from multirank.sorting import Sorting
 
 
 def hinge(
@@ -14,10 +14,10 @@ def hinge(
     The plain hinge has no curvature. Its hessian here is each row's total pair weight, which bounds the size
     of its gradient, so that no Newton step is longer than the margin.
     """
-    order = argsort_segments(scores, bounds)
+    sorting = Sorting(scores, bounds)
     gradient, hessian = np.empty((2, len(scores)))
-    value = _sweep_blocks(scores[order], weights[order], bounds, order, squared, gradient, hessian)
-    return value, gradient, hessian
+    value = _sweep_blocks(sorting.apply(scores), sorting.apply(weights), bounds, squared, gradient, hessian)
+    return value, sorting.undo(gradient), sorting.undo(hessian)
 
 
 @kernel
@@ -25,7 +25,6 @@ def _sweep_blocks(
     scores: np.ndarray,
     weights: np.ndarray,
     bounds: np.ndarray,
-    order: np.ndarray,
     squared: bool,
     gradient: np.ndarray,
     hessian: np.ndarray,
@@ -57,6 +56,6 @@ def _sweep_blocks(
                 rival += step
             weight = weights[entry]
             value += weight * (square if squared else violation)
-            gradient[order[entry]] = step * weight * (2 * violation if squared else mass)
-            hessian[order[entry]] = weight * (2 * mass if squared else rival_mass)
+            gradient[entry] = step * weight * (2 * violation if squared else mass)
+            hessian[entry] = weight * (2 * mass if squared else rival_mass)
     return value / 2

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from multirank.compiled import kernel, vector_kernel
-from multirank.grouping import argsort_segments
+from multirank.sorting import Sorting
 
 NODES_PER_UNIT = 16  # Cubic interpolation at this density errs by about 1e-6 of the largest entry.
 MAX_RANGE = 128.0
@@ -40,9 +40,11 @@ def logistic(
     gradient, hessian = np.zeros((2, len(scores)))
     if scores.max() - scores.min() <= MAX_RANGE:
         return _near_blocks(scores, weights, bounds, with_value, TABLE, gradient, hessian), gradient, hessian
-    order = argsort_segments(scores, bounds)
-    value = _wide_blocks(scores[order], weights[order], bounds, with_value, TABLE, order, gradient, hessian)
-    return value, gradient, hessian
+    sorting = Sorting(scores, bounds)
+    value = _wide_blocks(
+        sorting.apply(scores), sorting.apply(weights), bounds, with_value, TABLE, gradient, hessian
+    )
+    return value, sorting.undo(gradient), sorting.undo(hessian)
 
 
 @kernel
@@ -52,7 +54,6 @@ def _wide_blocks(
     bounds: np.ndarray,
     with_value: bool,
     table: np.ndarray,
-    order: np.ndarray,
     gradient: np.ndarray,
     hessian: np.ndarray,
 ) -> float:
@@ -79,7 +80,7 @@ def _wide_blocks(
                 near_start -= 1
             for entry in range(bottom, top):
                 value += weights[entry] * (far_excess + far_mass * (ceiling - scores[entry]))
-                gradient[order[entry]] -= weights[entry] * far_mass
+                gradient[entry] -= weights[entry] * far_mass
                 if near_stop < middle:
                     unmet[near_stop - start] += weights[entry]
             if near_start < near_stop:
@@ -93,13 +94,13 @@ def _wide_blocks(
                 value += _near_blocks(near[0], near[1], sides, with_value, table, near[2], near[3])
                 for at in range(size):
                     entry = near_start + at if at < n_lower else bottom + at - n_lower
-                    gradient[order[entry]] += near[2, at]
-                    hessian[order[entry]] += near[3, at]
+                    gradient[entry] += near[2, at]
+                    hessian[entry] += near[3, at]
             top = bottom
         mass_below = 0.0
         for entry in range(start, middle):
             mass_below += unmet[entry - start]
-            gradient[order[entry]] += weights[entry] * mass_below
+            gradient[entry] += weights[entry] * mass_below
     return value
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.utils import Tags, check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -88,7 +89,8 @@ class BoostedRanker(Ranker):
             )
         checks = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "ensure_all_finite": False}
         if not is_frame:
-            return validate_data(self, X, reset=reset, **checks)
+            features = validate_data(self, X, reset=reset, **checks)
+            return sparse.csr_matrix(features) if sparse.issparse(features) else features
         validate_data(self, X, reset=reset, skip_check_array=True)
         return check_array(encode_categories(X, self.categories_), **checks)
 

@@ -8,12 +8,13 @@ import lightgbm
 import numpy as np
 from sklearn.utils import check_random_state
 
-from multirank.compiled import park_openmp_threads, thread_count
+from multirank.compiled import thread_count
 from multirank.engine.loss import PairEngine, check_objective
 from multirank.metrics import AucMeter
 from multirank.objectives import MaxMin, Objective
 from multirank.progress import progress_bar
 from multirank.rankers.holdout import hold_out
+from multirank.rankers.native_threads import park_openmp_threads
 from multirank.rankers.steering import Steering
 from multirank.validation import LabelledRows, NothingToRank
 
@@ -68,6 +69,7 @@ class BoostedTrainer:
             "learning_rate": settings.learning_rate,
             "num_leaves": settings.num_leaves,
             "min_data_in_leaf": min(20, max(1, len(rows) // 20)) if leaf_rows is None else leaf_rows,
+            "min_gain_to_split": 1e-7,  # Or rounding error alone would pass for a split.
             "num_threads": self._threads,
             "seed": self._seed,
             "deterministic": True,

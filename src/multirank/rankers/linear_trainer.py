@@ -13,11 +13,12 @@ from multirank.metrics import AucMeter
 from multirank.objectives import MaxMin, Objective
 from multirank.progress import progress_bar
 from multirank.rankers.design import Design, Whitening
+from multirank.rankers.native_threads import one_blas_thread
 from multirank.rankers.steering import Steering
 from multirank.validation import LabelledRows, NothingToRank
 
 FLAT = 1e-9  # A whitened gradient this small is rounding error.
-STEERING_ROUNDS = 8
+STEERING_ROUNDS = 7
 ROUGHNESS = 10  # While the weights move, the tolerance is this many times looser.
 # With this many rows of the rarest class for each feature, training AUCs are as good as held-out ones.
 TRUSTED_ROWS_PER_FEATURE = 50
@@ -27,19 +28,26 @@ class LinearTrainer:
     def __init__(self, settings: Any, features: Any, rows: LabelledRows) -> None:
         self._settings, self._rows, self._threads = settings, rows, thread_count(settings.n_jobs)
         self._design = Design(features, self._threads)
-        self._whitening = Whitening(features, rows, settings.l2, settings.random_state)
+        with one_blas_thread():
+            self._whitening = Whitening(features, rows, settings.l2, settings.random_state)
         self._coefficients = np.zeros(features.shape[1])
         # Of the loss that was evaluated last, by row.
         self._scores, self._gradient, self._hessian = np.empty((3, len(rows)))
 
     def fit(self, objective: Objective) -> dict[str, Any]:
         engine = PairEngine(objective, self._rows, self._settings.surrogate, self._threads)
-        return self._finish(engine, engine.shares)
+        with one_blas_thread():
+            return self._finish(engine, engine.shares)
 
     def fit_maxmin(self) -> dict[str, Any]:
-        """Search the label weights with rough fits, judged by approximate leave-one-out scores."""
+        engine = PairEngine(MaxMin(), self._rows, self._settings.surrogate, self._threads)
+        with one_blas_thread():
+            weights = self._search_weights(engine)
+            return self._finish(engine, weights) | {"label_weights_": weights}
+
+    def _search_weights(self, engine: PairEngine) -> np.ndarray:
+        """Rough fits, judged by approximate leave-one-out scores. The coefficients end at the best of them."""
         rows = self._rows
-        engine = PairEngine(MaxMin(), rows, self._settings.surrogate, self._threads)
         steering, meter = Steering(rows), AucMeter(rows, self._threads)
         rarest = min(min(rows.class_counts(label)) for label in range(len(rows.names)))
         leverages: Any = 0.0
@@ -52,7 +60,7 @@ class LinearTrainer:
             tried.append((steering.soft_minimum(aucs), steering.weights, self._coefficients))
             steering.leap(aucs)
         _, weights, self._coefficients = max(tried, key=lambda attempt: attempt[0])
-        return self._finish(engine, weights) | {"label_weights_": weights}
+        return weights
 
     def _finish(self, engine: PairEngine, shares: np.ndarray) -> dict[str, Any]:
         if (

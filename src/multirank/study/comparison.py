@@ -53,7 +53,9 @@ class Comparison:
         check_objective(LossAggregation(), check_rows(Y, groups, weights))
         found = diagnose(Y, groups=groups, sample_weight=weights)
         numbers = found.table[["prior", "alpha", "balancing_weight", "disagreement"]]
-        rows = [[Cell(str(label)), *(Cell(f"{value:.3f}") for value in row)] for label, row in numbers.iterrows()]
+        rows = [
+            [Cell(str(label)), *(Cell(f"{value:.3f}") for value in row)] for label, row in numbers.iterrows()
+        ]
         header = ["Label", "Prior", "Weight under LoA", "Balancing weight", "Disagreement"]
         self.diagnosis = Table(f"The labels ({self._data}).", header, "lrrrr", [rows], [found.summary])
 
@@ -62,7 +64,13 @@ class Comparison:
         if with_trade_off and len(self._labels) > 1:
             methods["weighted"] = {"kind": "weighted", "points": 11 if len(self._labels) == 2 else 3}
         settings = expand_settings(self._labels, {})
-        experiment = {"model": request.model, "params": {}, "settings": settings, "methods": methods, "seed": request.seed}
+        experiment = {
+            "model": request.model,
+            "params": {},
+            "settings": settings,
+            "methods": methods,
+            "seed": request.seed,
+        }
         bar = progress_bar(train_methods(self._encode, self._labelled, experiment), "Rankers")
         bar.total = request.trials * len(list(list_methods(methods, list(self._labels))))
         self._aucs = measure(bar, self._labelled, settings, 1).assign(data=self._data)
@@ -89,4 +97,11 @@ class Comparison:
             paths = [figure, figure.with_suffix(".pdf")]
             save_figure(draw_trade_off(gather(self._aucs)), "The trade-off between labels", self._data, paths)
         tables = {"diagnosis": to_html(self.diagnosis), "table": to_html(self.table)}
-        write_page(folder / "report.html", "compare.jinja", name=self._request.name, advice=self.advice(), figure=figure, **tables)
+        write_page(
+            folder / "report.html",
+            "compare.jinja",
+            name=self._request.name,
+            advice=self.advice(),
+            figure=figure,
+            **tables,
+        )

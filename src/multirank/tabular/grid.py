@@ -20,7 +20,7 @@ _CELLS_PER_BATCH = 200_000  # held as Python strings at a time
 
 def grid_cells(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFrame:
     """The cells below the header, given each row with its line number. Empty rows are passed over."""
-    filled = ((line, row) for line, row in rows if any(map(_VALUE.search, row)))
+    filled = ((line, row) for line, row in rows if _VALUE.search("".join(row)))
     top = list(islice(filled, _ROWS_SEARCHED))
     if not top:
         return pd.DataFrame()
@@ -33,9 +33,12 @@ def grid_cells(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFra
 
     body = (_fitted(line, row, width) for line, row in chain(top[start + 1 :], filled))
     counted = iter(tqdm(body, "Reading", unit=" rows", leave=False, delay=2, disable=None))
-    batches = iter(lambda: list(islice(counted, _CELLS_PER_BATCH // width)), [])
-    row_type = pa.list_(pa.large_string(), width)
-    table = pa.chunked_array([pa.array(batch, row_type) for batch in batches], row_type)
+    # Flat batches, since a great many live rows would keep the garbage collector busy.
+    batches = iter(lambda: list(chain.from_iterable(islice(counted, _CELLS_PER_BATCH // width))), [])
+    arrays = [
+        pa.FixedSizeListArray.from_arrays(pa.array(batch, pa.large_string()), width) for batch in batches
+    ]
+    table = pa.chunked_array(arrays, pa.list_(pa.large_string(), width))
     columns = {name: text_column(pc.list_element(table, position)) for position, name in enumerate(names)}
     margins = [
         name

@@ -79,18 +79,25 @@ def iter_letor(stream: BinaryIO, name: str, *, width: int | None = None) -> Iter
 
 def read_letor(path: str | Path) -> pd.DataFrame:
     """Read a whole file into the columns `grade`, `qid` and `feature_1` to `feature_N`."""
+    grades, queries, features, filled = [], [], np.zeros((0, 0), np.float32), 0
     with Path(path).open("rb") as stream:
-        chunks = list(iter_letor(stream, str(path)))
-    if not chunks:
+        for chunk in iter_letor(stream, str(path)):
+            rows, width = chunk.features.shape
+            if filled + rows > len(features) or width > features.shape[1]:
+                # Room for the whole file at this chunk's density. Pages that stay unused cost nothing.
+                capacity = max(
+                    2 * (filled + rows), rows * (Path(path).stat().st_size // BLOCK_BYTES + 1) * 5 // 4
+                )
+                earlier, features = features, np.zeros((capacity, max(width, features.shape[1])), np.float32)
+                features[:filled, : earlier.shape[1]] = earlier[:filled]
+            features[filled : filled + rows, :width] = chunk.features
+            filled += rows
+            grades.append(chunk.grades)
+            queries.append(chunk.queries)
+    if not filled:
         raise ValueError(f"{path}: holds no rows")
-    grades, queries, blocks = zip(*chunks, strict=True)
-    width = max(block.shape[1] for block in blocks)
-    features = np.zeros((sum(map(len, blocks)), width), dtype=np.float32)
-    start = 0
-    for block in blocks:
-        features[start : start + len(block), : block.shape[1]] = block
-        start += len(block)
-    table = pd.DataFrame(features, columns=[f"feature_{index + 1}" for index in range(width)], copy=False)
+    names = [f"feature_{index + 1}" for index in range(features.shape[1])]
+    table = pd.DataFrame(features[:filled], columns=names, copy=False)
     table.insert(0, "qid", np.concatenate(queries))
     table.insert(0, "grade", np.concatenate(grades))
     return table
