@@ -19,7 +19,7 @@ all: .venv/ready
 	@$(SNAKEMAKE)
 
 test: .venv/ready
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -27,7 +27,10 @@ except WorkflowError as error:
     place = ".".join(map(str, fault.absolute_path)) or "the top level"
     sys.exit(f"Error in the configuration, at {place}: {fault.message}")
 
-PLAN = Plan(config)
+try:
+    PLAN = Plan(config)
+except ValueError as error:
+    sys.exit(f"Error in the configuration: {error}")
 SOURCES = Sources(config, PLAN.datasets)
 RESULTS = str(Path(config["results_dir"]).expanduser())
 CACHE, LOGS = f"{RESULTS}/cache", f"{RESULTS}/logs"
@@ -41,7 +44,8 @@ LAUNCH = [
 ]
 ENVIRONMENT = str(HOME / "envs/environment.yaml")
 STEP = "{LAUNCH:q} {params.job:q} --inputs {input:q} --outputs {output:q} --threads {threads}"
-LOGGED = STEP + " > {log:q} 2>&1"
+# Errors reach the terminal too, since a full disk would keep them out of the log.
+LOGGED = STEP + " 2>&1 > {log:q} | tee -a {log:q} >&2"
 SHOWN = STEP + " 2>&1 | tee {log:q}"
 
 

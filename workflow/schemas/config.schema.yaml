@@ -93,6 +93,8 @@ $defs:
     type: object
     additionalProperties: false
     required: [dataset, model]
+    if: {required: [ablation], properties: {ablation: {const: true}}}
+    then: {properties: {model: {const: linear}}} # The pointwise baselines are linear.
     properties:
       title: {type: string}
       dataset: {type: string}

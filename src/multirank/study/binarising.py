@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from multirank.atomic import atomic_path
-from multirank.study.job import Job
-from multirank.study.plan import Settings
+from multirank.study.job import Job, Settings
 from multirank.study.splits import assign_roles
 from multirank.tabular.labels import binarise
 from multirank.tabular.roles import row_groups, row_weights

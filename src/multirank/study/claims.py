@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from multirank.study.job import Job
-from multirank.study.plan import Settings
+from multirank.study.job import Job, Settings
 from multirank.study.table_files import write_table
 from multirank.study.tables import TITLES
 from multirank.study.trials import Estimate, estimate, metrics_by_trial

@@ -12,12 +12,12 @@ from multirank.progress import progress_bar
 from multirank.study.binarising import label_table
 from multirank.study.evaluation import measure
 from multirank.study.gathering import gather
+from multirank.study.job import Settings
 from multirank.study.page import write_page
 from multirank.study.plan import (
     DEFAULT_SPLIT,
     MODEL_TITLES,
     OBJECTIVES,
-    Settings,
     check_label_names,
     expand_settings,
 )

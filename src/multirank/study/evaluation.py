@@ -12,8 +12,7 @@ import pandas as pd
 from multirank.atomic import atomic_path
 from multirank.metrics import AucMeter, mean_of_defined
 from multirank.study.binarising import Labelled
-from multirank.study.job import Job
-from multirank.study.plan import Settings
+from multirank.study.job import Job, Settings
 from multirank.study.scores import Scored, load_scores
 from multirank.study.splits import TEST, TRAIN
 from multirank.validation import check_rows

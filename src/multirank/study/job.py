@@ -9,10 +9,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+Settings = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Job:
-    settings: dict[str, Any]
+    settings: Settings
     inputs: list[Path]
     outputs: list[Path]
     threads: int

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-Settings = dict[str, Any]
+from multirank.study.job import Settings
+
 OBJECTIVES: Settings = {
     "single": {"kind": "single"},
     "laa": {"kind": "laa", "title": "LaA"},

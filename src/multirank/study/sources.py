@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from multirank.study.plan import Settings
+from multirank.study.job import Settings
 
 
 class Sources:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multirank.study.plan import Settings
+from multirank.study.job import Settings
 
 TRAIN, TEST, UNUSED = 0, 1, 2
 FOLDS = 5

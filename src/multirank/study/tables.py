@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from multirank.study.gathering import gather
-from multirank.study.job import Job
-from multirank.study.plan import OBJECTIVES, Settings
+from multirank.study.job import Job, Settings
+from multirank.study.plan import OBJECTIVES
 from multirank.study.table_files import write_table
 from multirank.study.typesetting import Cell, Table
 

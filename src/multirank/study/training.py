@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from multirank.metrics import AucMeter
-from multirank.objectives import objective_from_dict, tilted_objectives
+from multirank.objectives import LossAggregation, objective_from_dict, tilted_objectives
 from multirank.rankers import make_ranker
 from multirank.study.binarising import Labelled
 from multirank.study.features import encode_matrix, encode_table
-from multirank.study.job import Job
-from multirank.study.plan import Settings
+from multirank.study.job import Job, Settings
 from multirank.study.pointwise import Pointwise
 from multirank.study.scores import Scored, save_scores
 from multirank.study.splits import TEST, TRAIN, thin
@@ -89,7 +88,7 @@ def _score_methods(
         else:
             surrogate = method.pop("surrogate", None)
             if "weights" in method:
-                method["weights"] = np.compress(usable, method["weights"])
+                method["weights"] = LossAggregation(method["weights"]).label_weights(labels)[usable]
             try:
                 ranker = fitter(surrogate)(objective_from_dict(method))
             except NothingToRank as reason:

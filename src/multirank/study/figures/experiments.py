@@ -6,8 +6,7 @@ from matplotlib.figure import Figure
 
 from multirank.plotting import COLUMN_WIDTH, PAGE_WIDTH, STYLE, plot_pareto_front
 from multirank.study.figures.parts import add_legend, draw_methods, metric_title, save_figure, use_log_axis
-from multirank.study.job import Job
-from multirank.study.plan import Settings
+from multirank.study.job import Job, Settings
 
 
 def draw_trade_off(numbers: pd.DataFrame) -> Figure:

@@ -9,8 +9,7 @@ import pandas as pd
 from multirank.atomic import atomic_path
 from multirank.objectives import OBJECTIVES
 from multirank.rankers.boosted import BoostedRanker
-from multirank.study.job import Job
-from multirank.study.plan import Settings
+from multirank.study.job import Job, Settings
 from multirank.study.synthetic.world import COARSE, REMARK, World, two_labels
 
 
