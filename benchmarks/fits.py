@@ -29,9 +29,7 @@ def pointwise(rows: Rows, rate: float) -> Predict:
 
 def lambdarank(rows: Rows, rate: float, top: int = 30) -> Predict:
     data = lightgbm.Dataset(rows.X, rows.Y.sum(axis=1), group=np.unique(rows.groups, return_counts=True)[1])
-    return _lightgbm(
-        data, rate, objective="lambdarank", lambdarank_truncation_level=top, label_gain=[0, 1, 2]
-    )
+    return _lightgbm(data, rate, objective="lambdarank", lambdarank_truncation_level=top, label_gain=[0, 1, 2])
 
 
 def _lightgbm(data: lightgbm.Dataset, rate: float, **params: object) -> Predict:
@@ -154,9 +152,7 @@ def maxmin(data_dir: Path) -> None:
     small = [generated(600, n_features=70, n_labels=6), generated(2000, n_features=100, n_labels=14)]
     for problem in [*small, banking(data_dir), generated(100_000, group_size=100)]:
         for ranker, target, repeats in ((BoostedRanker, 2, 3), (LinearRanker, 5, 9)):
-            fits = [
-                partial(ranker(objective).fit, *problem.train) for objective in (MaxMin(), LossAggregation())
-            ]
+            fits = [partial(ranker(objective).fit, *problem.train) for objective in (MaxMin(), LossAggregation())]
             worst = [problem.test.worst_auc(fit().predict(problem.test.X)) for fit in fits]
             steered, plain = seconds(*fits, repeats=repeats)
             detail = "Min {:.3f} against {:.3f}".format(*worst)

@@ -3,7 +3,6 @@
 Give it the official data, or the output of standin.py.
 """
 
-import subprocess
 import sys
 import tempfile
 import time
@@ -48,9 +47,8 @@ def main(data_dir: str, results_dir: Path) -> None:
         raise SystemExit(process.returncode)
     once, each = (max(column) / 1e9 for column in zip(*samples, strict=True))
     disk = sum(path.stat().st_size for path in results_dir.rglob("*")) / 1e9
-    print(
-        f"{(time.perf_counter() - start) / 60:.1f} min; peak {once:.1f} GB (PSS), {each:.1f} GB (RSS); {disk:.1f} GB on disk"
-    )
+    minutes = (time.perf_counter() - start) / 60
+    print(f"{minutes:.1f} min; peak {once:.1f} GB (PSS), {each:.1f} GB (RSS); {disk:.1f} GB on disk")
 
 
 if __name__ == "__main__":

@@ -52,9 +52,7 @@ def metrics(data_dir: Path) -> None:
     (theirs,) = seconds(
         lambda: frame.groupby("query").apply(lambda own: roc_auc_score(own["label"], own["score"])), repeats=1
     )
-    report(
-        "pandas group-by / label_aucs: 30,000 queries", theirs / mine, at_least=100, detail=f"{mine:.3f} s"
-    )
+    report("pandas group-by / label_aucs: 30,000 queries", theirs / mine, at_least=100, detail=f"{mine:.3f} s")
 
     with tempfile.TemporaryDirectory() as folder:
         path = _letor_file(data_dir, folder, 50_000)
@@ -104,9 +102,7 @@ def _peak_bytes(call: Callable[[], Any]) -> int:
 
 def growth(data_dir: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for (name, small), (_, large) in zip(
-            _work(data_dir, folder, 1), _work(data_dir, folder, 10), strict=True
-        ):
+        for (name, small), (_, large) in zip(_work(data_dir, folder, 1), _work(data_dir, folder, 10), strict=True):
             small(), large()
             less, more = seconds(small, large)
             memory = _peak_bytes(large) / _peak_bytes(small)

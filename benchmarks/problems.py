@@ -43,11 +43,7 @@ def generated(n_rows: int, group_size: int | None = None, n_features: int = 50, 
     total = n_rows + 200_000
     X = rng.standard_normal((total, n_features), np.float32)
     shared = X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) + np.abs(X[:, 3])
-    signal = (
-        shared[:, None]
-        + X[:, :20] @ rng.normal(0, 0.3, (20, n_labels))
-        + rng.logistic(size=(total, n_labels))
-    )
+    signal = shared[:, None] + X[:, :20] @ rng.normal(0, 0.3, (20, n_labels)) + rng.logistic(size=(total, n_labels))
     Y = 1.0 * (signal > np.linspace(0.8, 4, n_labels))
     groups = np.sort(rng.integers(total // group_size, size=total)) if group_size else None
     rows = Rows(X, Y, groups)
@@ -79,9 +75,7 @@ def mslr(data_dir: Path) -> Problem:
         1.0 * np.column_stack([table["feature_134"] > 0, table["grade"] >= 1]),
         pd.factorize(table["qid"])[0],
     )
-    train, validation, test = (
-        rows.take(np.flatnonzero(table["part"].isin(own))) for own in ([0, 1, 2], [3], [4])
-    )
+    train, validation, test = (rows.take(np.flatnonzero(table["part"].isin(own))) for own in ([0, 1, 2], [3], [4]))
     copies = -(-LARGE // len(train.X))
     groups = np.concatenate([train.groups + copy * (train.groups.max() + 1) for copy in range(copies)])
     enlarged = Rows(np.tile(train.X, (copies, 1)), np.tile(train.Y, (copies, 1)), groups)

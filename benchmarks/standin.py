@@ -36,11 +36,7 @@ def enlarged_letor(sample_zip: Path, rows: int) -> Iterator[bytes]:
 
 def _repeated_queries(sample_zip: Path, rows: int) -> Iterator[list[list[bytes]]]:
     with ZipFile(sample_zip) as archive:
-        lines = [
-            line
-            for name in mslr.FOLD_FILES
-            for line in archive.read(f"Fold1/{name}").splitlines(keepends=True)
-        ]
+        lines = [line for name in mslr.FOLD_FILES for line in archive.read(f"Fold1/{name}").splitlines(keepends=True)]
     fields = (line.split(b" ", 2) for line in lines)
     for query in cycle(list(query) for _, query in groupby(fields, key=lambda row: row[1])):
         if rows <= 0:

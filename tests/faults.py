@@ -36,9 +36,7 @@ def check_full_disk(project, expected):
         assert project.tables() == expected
     finally:
         subprocess.run(["umount", project.results], check=True)
-    print(
-        f"full disk: a clear error, {len(written)} whole table files, and the same tables once there is room"
-    )
+    print(f"full disk: a clear error, {len(written)} whole table files, and the same tables once there is room")
 
 
 def main(kills):

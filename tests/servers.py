@@ -55,9 +55,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path = urlsplit(self.path).path
         self.server.requests.append(path)
-        waiting = [
-            faults for ending, faults in self.server.faults.items() if path.endswith(ending) and faults
-        ]
+        waiting = [faults for ending, faults in self.server.faults.items() if path.endswith(ending) and faults]
         fault = waiting[0].pop(0) if waiting else None
         if fault == "502":
             return self.send_error(502)

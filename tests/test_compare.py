@@ -15,8 +15,7 @@ def table(tmp_path, monkeypatch):
     x = rng.normal(size=200)
     labels = {name: rng.choice(["Yes", "no", ""], 200, p=[0.05, 0.05, 0.9]) for name in AWKWARD}
     labels = {
-        name: np.where(rng.random(200) < 0.9, np.where(x > 0, "YES", "No"), noise)
-        for name, noise in labels.items()
+        name: np.where(rng.random(200) < 0.9, np.where(x > 0, "YES", "No"), noise) for name, noise in labels.items()
     }
     others = {"x": x, "query": np.arange(200) % 20, "weight": rng.integers(1, 4, 200), "never": 0}
     pd.DataFrame(labels | others).to_csv("table.csv", index=False)

@@ -72,8 +72,6 @@ def test_the_readmes_table_is_the_snapshots():
             for name in ("banking", "banking_natural", "banking_lightgbm")
         )
         expected = [
-            f"{table.loc[objective.lower(), column]:.3f}"
-            for table in tables
-            for column in ("auc_mortgage", "auc_loan")
+            f"{table.loc[objective.lower(), column]:.3f}" for table in tables for column in ("auc_mortgage", "auc_loan")
         ]
         assert re.findall(r"0\.\d{3}", cells)[-6:] == expected

@@ -51,9 +51,7 @@ def test_text_matches_scikit_learn(table):
 
 
 def test_reduced_text_keeps_similarities(table):
-    full, reduced = (
-        dense(TableEncoder(m, ["body"]).fit_transform(table[["body"]])) for m in ("linear", "lightgbm")
-    )
+    full, reduced = (dense(TableEncoder(m, ["body"]).fit_transform(table[["body"]])) for m in ("linear", "lightgbm"))
     assert_allclose(reduced @ reduced.T, full @ full.T, atol=1e-4)
     many_words = pd.DataFrame({"body": [f"w{i} w{i + 1}" for i in range(100)]})
     assert TableEncoder("lightgbm", ["body"]).fit_transform(many_words).shape == (100, 64)
@@ -67,9 +65,7 @@ def test_missing_numbers():
 
 
 def test_dates_give_the_time_line_and_its_cycles():
-    features = TableEncoder("lightgbm").fit_transform(
-        pd.DataFrame({"d": pd.to_datetime(["1970-01-07 06:00", None])})
-    )
+    features = TableEncoder("lightgbm").fit_transform(pd.DataFrame({"d": pd.to_datetime(["1970-01-07 06:00", None])}))
     assert_allclose(features, [[2.25, 6.25 / 366, 2 / 7, 0.25], [np.nan] * 4])
 
 
@@ -80,9 +76,7 @@ def test_a_restored_encoder_matches_columns_by_name(table, model):
     restored = TableEncoder.from_dict(json.loads(json.dumps(encoder.to_dict(), allow_nan=False)))
     other = table.assign(job=" " + table["job"].str.upper(), extra=1).rename(columns=str.title).iloc[:, ::-1]
     assert_array_equal(dense(restored.transform(other)), expected)
-    assert_array_equal(
-        dense(TableEncoder(model, ["body"]).fit_transform(other.drop(columns="Extra"))), expected
-    )
+    assert_array_equal(dense(TableEncoder(model, ["body"]).fit_transform(other.drop(columns="Extra"))), expected)
     with pytest.raises(ValueError, match="needs: 'age', 'job'"):
         restored.transform(table.drop(columns=["age", "job"]))
 
@@ -125,6 +119,4 @@ def test_spoilt_values_do_not_pass_as_categories(cells, cause):
 
 @pytest.mark.parametrize("levels", [["0", "1", "2", "3+"], ["36 months", "60 months"], ["007", "010", "100"]])
 def test_categories_that_resemble_numbers(levels):
-    assert TableEncoder("linear").fit(pd.DataFrame({"x": levels * 9})).columns_by_kind() == {
-        "category": ["x"]
-    }
+    assert TableEncoder("linear").fit(pd.DataFrame({"x": levels * 9})).columns_by_kind() == {"category": ["x"]}

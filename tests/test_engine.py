@@ -114,9 +114,7 @@ def test_large_clusters_far_apart_use_grids_within_windows():
 
 def test_the_hinge_hessian_bounds_each_newton_step_by_the_margin():
     rng = np.random.default_rng(3)
-    _, gradient, hessian = PairwiseLoss(LossAggregation(), rng.random((99, 2)) < 0.3, "hinge")(
-        rng.normal(size=99)
-    )
+    _, gradient, hessian = PairwiseLoss(LossAggregation(), rng.random((99, 2)) < 0.3, "hinge")(rng.normal(size=99))
     assert np.abs(gradient / hessian).max() <= 1 + 1e-12
 
 

@@ -19,9 +19,7 @@ MAIN_FILE = {"banking": "data.csv", "mslr": "mslr.zip", "helpsteer": "train.json
 
 
 def contents(files):
-    return [
-        gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes() for file in files
-    ]
+    return [gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes() for file in files]
 
 
 @pytest.fixture

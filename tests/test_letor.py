@@ -12,13 +12,10 @@ from multirank.tabular import letor
 from multirank.tabular.letor import iter_letor, read_letor
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
-numbers = st.builds(
-    format, st.floats(-1e30, 1e30), st.sampled_from(["", ".0f", ".6f", "g", "+.3E", ".17g", ".25f"])
-)
+numbers = st.builds(format, st.floats(-1e30, 1e30), st.sampled_from(["", ".0f", ".6f", "g", "+.3E", ".17g", ".25f"]))
 lines = st.builds(
     lambda grade, query, features, end: (
-        " ".join([str(grade), f"qid:{query}", *(f"{index}:{features[index]}" for index in sorted(features))])
-        + end
+        " ".join([str(grade), f"qid:{query}", *(f"{index}:{features[index]}" for index in sorted(features))]) + end
     ),
     st.integers(-1, 4),
     st.integers(0, 10**17),
@@ -61,9 +58,7 @@ def test_a_changed_byte_is_refused_or_read_as_scikit_learn_reads_it():
 def test_the_table_does_not_depend_on_where_blocks_end(block_bytes, tmp_path, monkeypatch):
     monkeypatch.setattr(letor, "BLOCK_BYTES", block_bytes)
     path = tmp_path / "rows.txt"
-    path.write_bytes(
-        b"\xef\xbb\xbf2 qid:7 1:0.5 \r\n\r\n# remark\n0 qid:7\n1.0 qid:8 1:-1 3:2e1\n3 qid:8 2:.25"
-    )
+    path.write_bytes(b"\xef\xbb\xbf2 qid:7 1:0.5 \r\n\r\n# remark\n0 qid:7\n1.0 qid:8 1:-1 3:2e1\n3 qid:8 2:.25")
     assert read_letor(path).to_dict("list") == {
         "grade": [2, 0, 1, 3],
         "qid": [7, 7, 8, 8],

@@ -89,9 +89,7 @@ def test_with_groups_the_test_is_a_paired_t_test_over_groups():
     label[:20] = 0
     a, b = label + rng.normal(size=(2, 240))
     by_group = [[wins(label[groups == g], s[groups == g]).mean() for g in range(1, 12)] for s in (a, b)]
-    assert compare_scores(label, a, b, groups)["p_value"].item() == pytest.approx(
-        stats.ttest_rel(*by_group).pvalue
-    )
+    assert compare_scores(label, a, b, groups)["p_value"].item() == pytest.approx(stats.ttest_rel(*by_group).pvalue)
     assert evaluate(label, a, groups)[["groups_used", "groups_left_out"]].iloc[0].tolist() == [11, 1]
 
 

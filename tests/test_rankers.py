@@ -48,11 +48,7 @@ class Binarising:
 
     @staticmethod
     def _binary(y):
-        return (
-            None
-            if y is None
-            else np.asarray(y, dtype=float) > np.min(np.asarray(y, dtype=float), initial=np.inf)
-        )
+        return None if y is None else np.asarray(y, dtype=float) > np.min(np.asarray(y, dtype=float), initial=np.inf)
 
 
 class CheckedLinear(Binarising, LinearRanker):
@@ -68,9 +64,7 @@ def does_not_apply(_):
     return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
 
 
-@parametrize_with_checks(
-    [CheckedLinear(), CheckedBoosted(n_estimators=5)], expected_failed_checks=does_not_apply
-)
+@parametrize_with_checks([CheckedLinear(), CheckedBoosted(n_estimators=5)], expected_failed_checks=does_not_apply)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -79,9 +73,7 @@ def test_whole_weights_equal_repeated_rows():
     X, Y = make_data()
     counts = np.arange(600) % 4
     repeated = LinearRanker(tol=1e-7).fit(X.repeat(counts, axis=0), Y.repeat(counts, axis=0))
-    np.testing.assert_allclose(
-        LinearRanker(tol=1e-7).fit(X, Y, sample_weight=counts).coef_, repeated.coef_, atol=1e-4
-    )
+    np.testing.assert_allclose(LinearRanker(tol=1e-7).fit(X, Y, sample_weight=counts).coef_, repeated.coef_, atol=1e-4)
 
 
 def test_linear_equals_logistic_regression_on_explicit_pairs():
@@ -125,9 +117,7 @@ def test_works_in_a_pipeline_and_a_grid_search_with_groups(ranker):
     )
     step = ranker.__name__.lower()
     grid = {f"{step}__objective": [SingleLabel("q"), LossAggregation({"q": 1, "p": 2}), MaxMin()]}
-    search = GridSearchCV(
-        make_pipeline(StandardScaler(), ranker()), grid, cv=GroupKFold(2), error_score="raise"
-    )
+    search = GridSearchCV(make_pipeline(StandardScaler(), ranker()), grid, cv=GroupKFold(2), error_score="raise")
     search.fit(frame, labels, groups=groups, **{f"{step}__groups": groups})
     assert (search.cv_results_["mean_test_score"] > 0.7).all()
 

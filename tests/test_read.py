@@ -117,9 +117,7 @@ def test_values_are_typed_only_on_evidence(read, content, expected):
 
 
 def test_a_late_row_decides_the_type_too(read):
-    assert read("x,y\n" + "".join(f"{i},a\n" for i in range(30_000)) + 'none left,"b,c"\n').iloc[
-        -1
-    ].tolist() == [
+    assert read("x,y\n" + "".join(f"{i},a\n" for i in range(30_000)) + 'none left,"b,c"\n').iloc[-1].tolist() == [
         "none left",
         "b,c",
     ]
@@ -155,9 +153,7 @@ def test_cells_are_written_back_as_they_came(tmp_path):
 
 
 def test_parquet_integers_with_gaps_keep_their_digits(tmp_path):
-    pd.DataFrame({"id": pd.array([2**60 + 1, None], "Int64"), "tags": [[1, 2], None]}).to_parquet(
-        tmp_path / "t.pq"
-    )
+    pd.DataFrame({"id": pd.array([2**60 + 1, None], "Int64"), "tags": [[1, 2], None]}).to_parquet(tmp_path / "t.pq")
     assert csv_text(read_cells(tmp_path / "t.pq")) == f'id,tags\n{2**60 + 1},"[1, 2]"\n,\n'
     assert read_table(tmp_path / "t.pq").iloc[0].tolist() == [str(2**60 + 1), "[1, 2]"]
 

@@ -43,9 +43,7 @@ def test_test_rows_have_no_say_in_the_scaling(tmp_path):
     np.save(tmp_path / "matrix.npy", matrix)
     logs = np.sign(matrix) * np.log1p(np.abs(matrix))
     encoded = encode_matrix(tmp_path / "matrix.npy", "linear", np.arange(40), np.arange(40, 50))
-    np.testing.assert_allclose(
-        np.vstack(encoded), (logs - logs[:40].mean(axis=0)) / logs[:40].std(axis=0), atol=1e-4
-    )
+    np.testing.assert_allclose(np.vstack(encoded), (logs - logs[:40].mean(axis=0)) / logs[:40].std(axis=0), atol=1e-4)
 
 
 def test_the_corrected_interval_widens_the_t_interval_for_overlap():
@@ -63,9 +61,7 @@ def test_a_label_with_no_positives_is_undefined_and_sinks_nothing():
     settings = expand_settings({"good": "good", "never": "never"}, {})
     experiment = {"model": "linear", "params": {}, "settings": settings, "methods": OBJECTIVES, "seed": 0}
     outcomes = train_methods(table_encoder(table, "linear", rules), labelled, experiment)
-    numbers, shown = tabulate(
-        measure(outcomes, labelled, settings, 1).assign(data="generated"), {"caption": ""}
-    )
+    numbers, shown = tabulate(measure(outcomes, labelled, settings, 1).assign(data="generated"), {"caption": ""})
     assert numbers[["auc_never", "diff_auc", "min_auc"]].isna().all(axis=None)
     assert numbers.set_index("objective").loc["loa", "auc_good"] == 1
     assert "never is undefined where the test rows have no positive rows" in to_latex(shown, "t")
@@ -107,9 +103,7 @@ def test_a_verdict_flips_when_its_input_does(claim, better, worse):
     ("loa", "laa", "verdict"), [(0.2, 0.05, "holds"), (0.05, 0.2, "reversed"), (0.1, 0.1, "inconclusive")]
 )
 def test_the_synthetic_verdict_follows_the_diffs(loa, laa, verdict):
-    best = pd.DataFrame(
-        {"prior": [0.5, 0.5, 0.9, 0.9], "objective": ["loa", "laa"] * 2, "diff_auc": [0, 0, loa, laa]}
-    )
+    best = pd.DataFrame({"prior": [0.5, 0.5, 0.9, 0.9], "objective": ["loa", "laa"] * 2, "diff_auc": [0, 0, loa, laa]})
     judged = claims.judge_claims({}, {"synthetic": best.assign(angle=90, tau=5, data="generated")}, {})
     assert judged["verdict"].tolist() == [verdict]
 
@@ -124,9 +118,7 @@ def test_the_best_of_the_papers_rows_is_bold():
 
 def test_text_stays_text():
     table = Table("<b>", ["a_b & 50%"], "l", [[[Cell("[$x] \\input{y}")]]])
-    assert r"a\_b \& 50\%" in to_latex(table, "t") and r"{[}\$x{]} \textbackslash{}input\{y\}" in to_latex(
-        table, "t"
-    )
+    assert r"a\_b \& 50\%" in to_latex(table, "t") and r"{[}\$x{]} \textbackslash{}input\{y\}" in to_latex(table, "t")
     assert "<b>" not in to_html(table) and "a_b &amp; 50%" in to_html(table)
 
 
@@ -157,15 +149,11 @@ def test_the_enumeration_can_refute_a_wrong_scorer():
     assert not propositions.is_best(chances.sum(axis=1), LossAggregation(), chances)
 
 
-@pytest.mark.parametrize(
-    "objective", [LossAggregation([2, 1]), LabelAggregation(), LabelAggregation(cost="uniform")]
-)
+@pytest.mark.parametrize("objective", [LossAggregation([2, 1]), LabelAggregation(), LabelAggregation(cost="uniform")])
 def test_pattern_weights_match_the_definition(objective):
     masses = np.array([0.1, 0.2, 0.3, 0.4])
     expected = pair_weights(objective, 1.0 * propositions.PATTERNS, weights=masses)
-    np.testing.assert_allclose(
-        propositions.pattern_weights(objective, masses) * np.outer(masses, masses), expected
-    )
+    np.testing.assert_allclose(propositions.pattern_weights(objective, masses) * np.outer(masses, masses), expected)
 
 
 def test_only_loss_aggregation_orders_the_disputed_patterns():

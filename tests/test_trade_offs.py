@@ -28,9 +28,7 @@ def easy_and_hard(n, seed, n_easy=1):
     return X, signals + rng.normal(size=signals.shape) > 0
 
 
-@pytest.mark.parametrize(
-    "ranker", [LinearRanker(), BoostedRanker(), BoostedRanker(early_stopping=True)], ids=str
-)
+@pytest.mark.parametrize("ranker", [LinearRanker(), BoostedRanker(), BoostedRanker(early_stopping=True)], ids=str)
 @pytest.mark.parametrize(("n_easy", "grouped"), [(1, False), (1, True), (7, False)])
 def test_maxmin_lifts_the_neglected_label(ranker, n_easy, grouped):
     (X, Y), (X_test, Y_test) = easy_and_hard(3000, 0, n_easy), easy_and_hard(20_000, 1, n_easy)
@@ -54,10 +52,7 @@ def test_leverages_predict_what_leaving_a_row_out_does(wrap):
     hessian = rng.uniform(0.5, 1, 60) / 60
     centred = X - hessian @ X / hessian.sum()
     exact = [
-        row
-        @ np.linalg.solve(
-            (centred.T * hessian) @ centred - bend * np.outer(row, row) + 0.05 * np.eye(300), row
-        )
+        row @ np.linalg.solve((centred.T * hessian) @ centred - bend * np.outer(row, row) + 0.05 * np.eye(300), row)
         for row, bend in zip(centred, hessian, strict=True)
     ]
     tolerance = 1e-6 if wrap is np.asarray else 0.4  # Sparse features are taken as uncorrelated.

@@ -95,9 +95,7 @@ def test_an_edited_loss_retrains_everything_and_parses_nothing(finished):
 
 
 def test_an_edited_ranker_retrains_only_its_own_experiments(finished):
-    with edited(
-        finished.folder / "src/multirank/rankers/boosted_trainer.py", "PATIENCE = 20", "PATIENCE = 21"
-    ):
+    with edited(finished.folder / "src/multirank/rankers/boosted_trainer.py", "PATIENCE = 20", "PATIENCE = 21"):
         assert trained(finished.pending()) == {"mslr_lightgbm", "mine_lightgbm"}
 
 

@@ -31,6 +31,4 @@ def counted(function):
 
 if sys.orig_argv[1].endswith("step.py"):
     _bootstrap._find_and_load = counted(_bootstrap._find_and_load)
-    atexit.register(
-        lambda: Path(os.environ["WORK_TIMES"], str(os.getpid())).write_text(str(process_time() - overhead))
-    )
+    atexit.register(lambda: Path(os.environ["WORK_TIMES"], str(os.getpid())).write_text(str(process_time() - overhead)))

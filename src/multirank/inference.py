@@ -118,12 +118,8 @@ def _variance_of_mean(values: np.ndarray, weights: np.ndarray) -> float:
     return (deviations**2).sum() * len(values) / (len(values) - 1)
 
 
-def _table(
-    rows: LabelledRows, columns: dict[str, np.ndarray], estimate: np.ndarray, spread: _Spread
-) -> pd.DataFrame:
-    too_few = "no interval: " + (
-        "a class has one row" if rows.groups is None else "only one group has a pair"
-    )
+def _table(rows: LabelledRows, columns: dict[str, np.ndarray], estimate: np.ndarray, spread: _Spread) -> pd.DataFrame:
+    too_few = "no interval: " + ("a class has one row" if rows.groups is None else "only one group has a pair")
     notes = [
         f"undefined: {rows.why_undefined(label)}" if np.isnan(value) else too_few if np.isnan(se) else ""
         for label, (value, se) in enumerate(zip(estimate, spread.se, strict=True))

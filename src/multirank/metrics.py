@@ -55,6 +55,10 @@ class AucMeter:
         """Whether each label has a pair in each group."""
         return ~np.isnan(self.by_group(np.zeros(len(self.rows))))
 
+    def has_pairs(self) -> np.ndarray:
+        """Whether each label has a pair at all."""
+        return np.asarray(self.pairs_by_group().any(axis=1))
+
     def by_group(self, scores: np.ndarray, placements: np.ndarray | None = None) -> np.ndarray:
         """AUCs, labels by groups, with NaN where there is no pair.
 
@@ -66,9 +70,7 @@ class AucMeter:
             own_scores = scores[shard.rows]
             sorting = Sorting(own_scores, shard.bounds)
             ordered = sorting.apply(own_scores)
-            weights = (
-                np.ones(len(ordered)) if rows.weights is None else sorting.apply(rows.weights[shard.rows])
-            )
+            weights = np.ones(len(ordered)) if rows.weights is None else sorting.apply(rows.weights[shard.rows])
             aucs, placed = [], np.empty(len(ordered))
             for at, label in enumerate(rows.labels):
                 aucs.append(_place(sorting.apply(label[shard.rows]), ordered, weights, shard.bounds, placed))

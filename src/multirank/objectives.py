@@ -10,7 +10,7 @@ import pandas as pd
 
 from multirank.validation import UNRATED, LabelledRows, check_choice
 
-LabelWeights = Sequence[float] | Mapping[str, float] | None
+LabelWeights = Sequence[float] | np.ndarray | Mapping[str, float] | None
 
 
 @dataclass(frozen=True)
@@ -137,9 +137,7 @@ OBJECTIVES: dict[str, Any] = {
 def tilted_objectives(n_labels: int, n_points: int) -> list[LossAggregation]:
     """LoA with one label's weight from e⁻³ to e³ times each other's, for every label; neighbours are adjacent."""
     tilts = np.linspace(-3, 3, n_points) if n_points > 1 else np.zeros(n_points)
-    powers = [
-        np.exp(tilt * own) for own in np.eye(n_labels)[: 1 if n_labels == 2 else None] for tilt in tilts
-    ]
+    powers = [np.exp(tilt * own) for own in np.eye(n_labels)[: 1 if n_labels == 2 else None] for tilt in tilts]
     return list(dict.fromkeys(LossAggregation(power / power.sum()) for power in powers))
 
 

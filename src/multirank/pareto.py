@@ -34,6 +34,8 @@ def pareto_front(
     rows = check_rows(Y, groups, sample_weight)
     check_consistent_length(X, rows.labels[0])
     arrays = indexable(X, Y, groups, sample_weight)
+    train: list[Any]
+    held: list[Any]
     train, held = (
         [None if values is None else _safe_indexing(values, index) for values in arrays]
         for index in hold_out(rows, validation_fraction, random_state)

@@ -52,9 +52,7 @@ def plot_pareto_front(front: pd.DataFrame) -> Figure:
         line = "-" if len(shown) == 1 else ""
         axes.plot(*weighted.T, color="0.6", marker=".", linestyle=line, label="LoA, other weights")
         alone = objective.isin(aucs.columns if len(shown) == 1 else [label])
-        axes.plot(
-            *points[alone].T, color="black", marker="x", linestyle="", markersize=5, label="One label alone"
-        )
+        axes.plot(*points[alone].T, color="black", marker="x", linestyle="", markersize=5, label="One label alone")
         for name, point in zip(objective[alone], points[alone], strict=True):
             side = "right" if point[0] > np.nanmean(points[:, 0]) else "left"
             axes.annotate(name, point, (0, -9), textcoords="offset points", ha=side, color="0.3", size=6)
@@ -65,7 +63,5 @@ def plot_pareto_front(front: pd.DataFrame) -> Figure:
         axes.plot([0, 1], [0, 1], color="0.6", linewidth=0.6, linestyle=":", label="Equal AUCs", zorder=1)
         other = f"AUC, {others.columns[0]}" if len(shown) == 1 else "Worst other AUC"
         axes.set(xlabel=f"AUC, {label}", ylabel=other, **limits)
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=3 if len(shown) == 1 else 6
-    )
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3 if len(shown) == 1 else 6)
     return figure

@@ -43,15 +43,15 @@ class LabelledRows:
     def row_weights(self) -> np.ndarray:
         return np.ones(len(self)) if self.weights is None else self.weights
 
-    def class_counts(self, label: int) -> tuple[int, int]:
+    def class_counts(self, label: int | np.integer) -> tuple[int, int]:
         """The numbers of negative and of positive rows, of those with any weight."""
         counted = self.labels[label] if self.weights is None else self.labels[label][self.weights > 0]
         return int(np.count_nonzero(counted == 0)), int(np.count_nonzero(counted == 1))
 
-    def has_both_classes(self, label: int) -> bool:
+    def has_both_classes(self, label: int | np.integer) -> bool:
         return all(self.class_counts(label))
 
-    def why_undefined(self, label: int) -> str:
+    def why_undefined(self, label: int | np.integer) -> str:
         """Name the cause, given that the label has no positive-negative pair."""
         for count, kind in zip(self.class_counts(label), ("negative", "positive"), strict=True):
             if count == 0:
@@ -59,9 +59,7 @@ class LabelledRows:
         return "no group with both a positive and a negative row"
 
 
-def check_rows(
-    Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
-) -> LabelledRows:
+def check_rows(Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> LabelledRows:
     labels, names = _check_labels(Y)
     n_rows = labels.shape[1]
     return LabelledRows(

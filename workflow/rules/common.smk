@@ -17,9 +17,7 @@ from multirank.study.sources import Sources
 
 for switch in ("download", "require_data", "generate_missing"):
     # --config reads True and False as booleans, but true and false as text.
-    config[switch] = {"true": True, "false": False}.get(
-        str(config[switch]).lower(), config[switch]
-    )
+    config[switch] = {"true": True, "false": False}.get(str(config[switch]).lower(), config[switch])
 try:
     validate(config, "../schemas/config.schema.yaml")
 except WorkflowError as error:
@@ -37,16 +35,17 @@ CACHE, LOGS = f"{RESULTS}/cache", f"{RESULTS}/logs"
 NOT_RUN = {}
 
 IN_CONDA = "conda" in map(str, workflow.deployment_settings.deployment_method)
-LAUNCH = [
-    "python" if IN_CONDA else sys.executable,
-    HOME / "workflow/scripts/step.py",
-    PACKAGE.parent,
-]
+# Through the environment, so that moving the installation is no change to a rule's code.
+os.environ.update(
+    STEP_PYTHON="python" if IN_CONDA else sys.executable,
+    STEP_SCRIPT=str(HOME / "workflow/scripts/step.py"),
+    STEP_PATH=str(PACKAGE.parent),
+)
 ENVIRONMENT = str(HOME / "envs/environment.yaml")
-STEP = "{LAUNCH:q} {params.job:q} --inputs {input:q} --outputs {output:q} --threads {threads}"
+STEP = '"$STEP_PYTHON" "$STEP_SCRIPT" {params.job:q} --inputs {input:q} --outputs {output:q} --threads {threads}'
 # Errors reach the terminal too, since a full disk would keep them out of the log.
-LOGGED = STEP + " 2>&1 > {log:q} | tee -a {log:q} >&2"
-SHOWN = STEP + " 2>&1 | tee {log:q}"
+LOGGED = "%s 2>&1 > {log:q} | tee -a {log:q} >&2" % STEP
+SHOWN = "%s 2>&1 | tee {log:q}" % STEP
 
 
 def job(step, settings, *more_code):
@@ -88,11 +87,7 @@ def where_available(pattern, names, dataset_of=PLAN.dataset_of):
 
     def inputs_of(dataset):
         own = [name for name in names if dataset_of(name) == dataset]
-        return lambda _: (
-            expand(pattern, name=own)
-            if own and (data_files(dataset) or config["require_data"])
-            else []
-        )
+        return lambda _: (expand(pattern, name=own) if own and (data_files(dataset) or config["require_data"]) else [])
 
     return [inputs_of(dataset) for dataset in PLAN.datasets]
 
@@ -103,9 +98,7 @@ def not_run():
 
 def table_files(name):
     return {
-        "csv": report(
-            f"{RESULTS}/tables/{name}.csv", category="Tables", labels={"name": name}
-        ),
+        "csv": report(f"{RESULTS}/tables/{name}.csv", category="Tables", labels={"name": name}),
         "tex": f"{RESULTS}/tables/{name}.tex",
         "html": f"{CACHE}/tables/{name}.html",
         "numbers": f"{CACHE}/tables/{name}.parquet",
@@ -114,9 +107,7 @@ def table_files(name):
 
 def figure_files(name):
     return {
-        "png": report(
-            f"{RESULTS}/figures/{name}.png", category="Figures", labels={"name": name}
-        ),
+        "png": report(f"{RESULTS}/figures/{name}.png", category="Figures", labels={"name": name}),
         "pdf": f"{RESULTS}/figures/{name}.pdf",
     }
 

@@ -110,8 +110,8 @@ def training_threads(wildcards, input):
 
 def training_memory(wildcards, input):
     """A trial copies the mapped matrix's rows. A compressed table grows far more, above all its text."""
-    table = min(megabytes(input.table), 30) if megabytes(input.matrix) < 1 else 0
-    return round(400 + 2 * megabytes(input.matrix) + 30 * table + 2 * megabytes(input.table))
+    matrix = megabytes(input.matrix)
+    return round(min(8000, 400 + (2 * matrix if matrix > 1 else 40 * megabytes(input.table))))
 
 
 def evaluation_inputs(wildcards):
@@ -142,9 +142,7 @@ def gather_job(wildcards):
     settings = {
         "caption": title_of(table),
         "titles": {
-            name: method.get("title", name)
-            for methods in table.jobs
-            for name, method in PLAN.jobs[methods].items()
+            name: method.get("title", name) for methods in table.jobs for name, method in PLAN.jobs[methods].items()
         },
         "published": published_for(wildcards.table),
         "rivals": ["laa", "loa"] if table.kind == "ablation" else [],
@@ -171,8 +169,7 @@ def synthetic_plot_job(wildcards):
 
 def claims_job(_):
     experiments = {
-        name: pick(PLAN.experiments[name], "claim", "dataset") | {"published": published_for(name)}
-        for name in CLAIMED
+        name: pick(PLAN.experiments[name], "claim", "dataset") | {"published": published_for(name)} for name in CLAIMED
     }
     missing = dict.fromkeys(not_run(), "the data could not be had; the report says why")
     return job("claims", {"experiments": experiments, "missing": missing})

@@ -1,9 +1,10 @@
-"""Run a step with this Python. A conda environment has the libraries but not multirank, so it is told where that is."""
+"""Run a step. A conda environment has the libraries but not multirank, so it is told where that is."""
 
+import os
 import sys
 
 if __name__ == "__main__":
-    sys.path.append(sys.argv.pop(1))
+    sys.path.append(os.environ["STEP_PATH"])
     from multirank.study.job import main
 
     main()

@@ -23,9 +23,7 @@ from multirank.cli.options import safe_output, table_options
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write table.csv, table.tex, tradeoff.png, tradeoff.pdf and report.html here.",
 )
-def compare(
-    file: Path, labels: list[str], model: str, seed: int, trials: int, out: Path | None, **roles: Any
-) -> None:
+def compare(file: Path, labels: list[str], model: str, seed: int, trials: int, out: Path | None, **roles: Any) -> None:
     """Diagnose a table's labels, and cross-validate every objective.
 
     FILE is CSV, TSV, Parquet, JSON Lines, xlsx or LETOR. Every column with no other role is a feature.
@@ -41,9 +39,7 @@ def compare(
 
     if out:
         safe_output(out / "table.csv", file)
-    comparison = Comparison(
-        read_table(file), Request(file.name, {"rules": labels, **roles}, model, trials, seed)
-    )
+    comparison = Comparison(read_table(file), Request(file.name, {"rules": labels, **roles}, model, trials, seed))
     if out:
         out.mkdir(parents=True, exist_ok=True)
     click.echo(to_text(comparison.diagnosis))

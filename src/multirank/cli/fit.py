@@ -53,9 +53,7 @@ def fit(
 
     target, goal = safe_output(out, file), _objective(objective, labels)
     frame, conventions = type_columns(read_cells(file))
-    features = feature_columns(
-        frame.columns, rules=labels, group=group, weight=weight, ignore=ignore, text=text
-    )
+    features = feature_columns(frame.columns, rules=labels, group=group, weight=weight, ignore=ignore, text=text)
     Y = binarise(frame, {rule: rule for rule in labels})
     groups, weights = row_groups(frame, group), row_weights(frame, weight)
     encoder = TableEncoder(model, text)

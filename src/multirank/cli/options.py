@@ -42,18 +42,10 @@ _TABLE_OPTIONS = (
     ),
     click.option("--group", metavar="COLUMN", help="Rank only within rows that share this column's value."),
     click.option("--weight", metavar="COLUMN", help="How much each row counts."),
-    click.option(
-        "--ignore", metavar="COLUMNS", multiple=True, callback=_names, help="Not features: ids, say."
-    ),
-    click.option(
-        "--text", metavar="COLUMNS", multiple=True, callback=_names, help="Free text, read as words."
-    ),
-    click.option(
-        "--model", type=click.Choice(["linear", "lightgbm"]), default="lightgbm", help="The scorer."
-    ),
-    click.option(
-        "--seed", type=click.IntRange(0, 2**31 - 1), metavar="N", default=0, help="Seeds all random choices."
-    ),
+    click.option("--ignore", metavar="COLUMNS", multiple=True, callback=_names, help="Not features: ids, say."),
+    click.option("--text", metavar="COLUMNS", multiple=True, callback=_names, help="Free text, read as words."),
+    click.option("--model", type=click.Choice(["linear", "lightgbm"]), default="lightgbm", help="The scorer."),
+    click.option("--seed", type=click.IntRange(0, 2**31 - 1), metavar="N", default=0, help="Seeds all random choices."),
 )
 
 

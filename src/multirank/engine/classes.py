@@ -52,16 +52,12 @@ class ClassGrid:
 
     def __init__(self, targets: Sequence[Target], row_weights: np.ndarray, threads: int) -> None:
         size = TARGETS_PER_LAYER if all(len(target.grades) == 2 for target in targets) else 1
-        self._layers = [
-            (span, classify(targets[span], row_weights)) for span in row_chunks(len(targets), size)
-        ]
+        self._layers = [(span, classify(targets[span], row_weights)) for span in row_chunks(len(targets), size)]
         self._weights, self._threads = row_weights, threads
         self._chunks = row_chunks(len(row_weights), CHUNK_ROWS)
         self.has_pairs = np.concatenate([layer.costs.any(axis=(1, 2)) for _, layer in self._layers])
 
-    def fill(
-        self, scores: np.ndarray, shares: np.ndarray, gradient: np.ndarray, hessian: np.ndarray
-    ) -> float | None:
+    def fill(self, scores: np.ndarray, shares: np.ndarray, gradient: np.ndarray, hessian: np.ndarray) -> float | None:
         """Write the derivatives and return the loss, or return None if the scores are too far apart."""
         extremes = np.array([scores.min(), scores.max()])
         if extremes[1] - extremes[0] > logistic.MAX_RANGE:

@@ -41,9 +41,7 @@ def logistic(
     if scores.max() - scores.min() <= MAX_RANGE:
         return _near_blocks(scores, weights, bounds, with_value, TABLE, gradient, hessian), gradient, hessian
     sorting = Sorting(scores, bounds)
-    value = _wide_blocks(
-        sorting.apply(scores), sorting.apply(weights), bounds, with_value, TABLE, gradient, hessian
-    )
+    value = _wide_blocks(sorting.apply(scores), sorting.apply(weights), bounds, with_value, TABLE, gradient, hessian)
     return value, sorting.undo(gradient), sorting.undo(hessian)
 
 
@@ -62,9 +60,7 @@ def _wide_blocks(
     for side in range(0, len(bounds) - 1, 2):
         start, middle, top = bounds[side], bounds[side + 1], bounds[side + 2]
         near_start = near_stop = middle
-        far_mass = far_excess = (
-            0.0  # Of the lower entries far above the window; the excess is over `ceiling`.
-        )
+        far_mass = far_excess = 0.0  # Of the lower entries far above the window; the excess is over `ceiling`.
         ceiling = scores[top - 1]
         unmet = np.zeros(middle - start)  # Each window's weight, at the lowest entry far above it.
         while top > middle:
@@ -128,9 +124,7 @@ def _near_blocks(
                 classes[n_lower:], costs[1, 0] = 1, 1.0
                 masses = spread(scores[block], classes, weights[block], origin, 2, n_nodes)
                 block_value, fields = convolve(masses, costs, table)
-                read_back(
-                    scores[block], classes, weights[block], origin, fields, gradient[block], hessian[block]
-                )
+                read_back(scores[block], classes, weights[block], origin, fields, gradient[block], hessian[block])
                 value += block_value
                 continue
         _pair_derivatives(exponentials[block], weights[block], n_lower, gradient[block], hessian[block])

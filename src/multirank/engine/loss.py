@@ -43,9 +43,7 @@ class PairwiseLoss:
         sample_weight: ArrayLike | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        self._engine = PairEngine(
-            objective, check_rows(Y, groups, sample_weight), surrogate, thread_count(n_jobs)
-        )
+        self._engine = PairEngine(objective, check_rows(Y, groups, sample_weight), surrogate, thread_count(n_jobs))
 
     def __call__(self, scores: ArrayLike) -> tuple[float, np.ndarray, np.ndarray]:
         values = check_scores(scores, len(self._engine.rows))
@@ -68,19 +66,13 @@ class PairEngine:
         self._grid = None
         if surrogate == "logistic" and one_group and few_levels:
             self._grid = ClassGrid(self._targets, rows.row_weights(), threads)
-        for target, pairs in zip(
-            self._targets, self._grid.has_pairs if self._grid else self._n_groups, strict=True
-        ):
+        for target, pairs in zip(self._targets, self._grid.has_pairs if self._grid else self._n_groups, strict=True):
             if pairs:
                 continue
             if target.label is not None:
-                raise NothingToRank(
-                    f"Label {rows.names[target.label]!r} has {rows.why_undefined(target.label)}"
-                )
+                raise NothingToRank(f"Label {rows.names[target.label]!r} has {rows.why_undefined(target.label)}")
             where = "" if one_group else " within each group"
-            raise NothingToRank(
-                f"{objective} gives every row the same grade{where}, so there is no pair to rank"
-            )
+            raise NothingToRank(f"{objective} gives every row the same grade{where}, so there is no pair to rank")
 
     @cached_property
     def _blocks(self) -> list[tuple[Shard, list[Blocks]]]:
@@ -130,6 +122,4 @@ def check_objective(objective: Objective, rows: LabelledRows) -> None:
         raise ValueError(f"objective must be an objective such as LabelAggregation(), not {objective!r}")
     for label in np.flatnonzero(objective.label_weights(rows.names)):
         if not rows.has_both_classes(label):
-            raise NothingToRank(
-                f"Label {rows.names[label]!r} has only one class: {rows.why_undefined(label)}"
-            )
+            raise NothingToRank(f"Label {rows.names[label]!r} has only one class: {rows.why_undefined(label)}")

@@ -54,8 +54,8 @@ class Ranker(BaseEstimator, ABC):
     ) -> Self:
         """Fit to `Y`, rows by labels: 0, 1, or NaN for not rated. With `groups`, pairs lie within a group."""
         fitted = self.fitter(X, Y, groups, sample_weight)(self.objective)
-        vars(self).pop("feature_names_in_", None)
-        vars(self).update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
         return self
 
     def fitter(
@@ -69,7 +69,7 @@ class Ranker(BaseEstimator, ABC):
             raise ValueError(f"Mismatched lengths: X has {features.shape[0]} rows, but Y has {len(rows)}")
         trainer = template._trainer(features, rows)
 
-        def fit(objective: Objective | None) -> Self:
+        def fit(objective: Objective | None) -> Any:
             fitted = copy.copy(template)
             fitted.objective, fitted.label_names_ = objective, list(rows.names)
             if isinstance(objective, MaxMin):
@@ -88,9 +88,7 @@ class Ranker(BaseEstimator, ABC):
         rows = check_rows(Y, groups, sample_weight)
         aucs = AucMeter(rows)(check_scores(self.predict(X), len(rows), "X"))
         if len(aucs) != len(self.label_names_):
-            raise ValueError(
-                f"Y has {len(aucs)} labels, but the ranker was fitted on {len(self.label_names_)}"
-            )
+            raise ValueError(f"Y has {len(aucs)} labels, but the ranker was fitted on {len(self.label_names_)}")
         if set(rows.names) == set(self.label_names_):
             aucs = aucs[[rows.names.index(name) for name in self.label_names_]]
         return self._objective().summarise(aucs, self.label_names_)
@@ -116,9 +114,7 @@ class Ranker(BaseEstimator, ABC):
 
     @classmethod
     def from_dict(cls, document: dict[str, Any]) -> Self:
-        ranker = cls(
-            **document["params"] | {"objective": objective_from_dict(document["params"]["objective"])}
-        )
+        ranker = cls(**document["params"] | {"objective": objective_from_dict(document["params"]["objective"])})
         ranker.label_names_, ranker.label_weights_ = document["labels"], np.array(document["label_weights"])
         ranker.n_features_in_ = document["n_features"]
         if document["feature_names"]:

@@ -84,9 +84,7 @@ class BoostedRanker(Ranker):
         if reset:
             self.categories_ = find_categories(X) if is_frame else {}
         if self.categories_ and not is_frame:
-            raise ValueError(
-                "The ranker was fitted on a DataFrame with categorical columns, so X must be one too"
-            )
+            raise ValueError("The ranker was fitted on a DataFrame with categorical columns, so X must be one too")
         checks = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "ensure_all_finite": False}
         if not is_frame:
             features = validate_data(self, X, reset=reset, **checks)

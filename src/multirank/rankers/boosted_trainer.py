@@ -28,19 +28,19 @@ LAST_STRETCH = 0.7  # MaxMin keeps the best-balanced round from this share of th
 class Ensemble:
     """A growing booster, and its AUCs."""
 
-    def __init__(
-        self, engine: PairEngine, booster: lightgbm.Booster, held_meter: AucMeter | None = None
-    ) -> None:
+    def __init__(self, engine: PairEngine, booster: lightgbm.Booster, held_meter: AucMeter | None = None) -> None:
         self.engine, self.booster, self.held_meter = engine, booster, held_meter
         self._derivatives = np.empty((2, len(engine.rows)), np.float32)
 
     def add_tree(self, shares: np.ndarray) -> None:
+        gradient, hessian = self._derivatives
+
         def derivatives(scores: np.ndarray, _: lightgbm.Dataset) -> Any:
             if self.engine.threads > 1 and len(scores) > PARKING_ROWS_PER_THREAD * self.engine.threads:
                 park_openmp_threads()
             # LightGBM's thresholds are absolute, and expect derivatives of order 1 a row.
-            self.engine.fill(scores, len(scores) * shares, *self._derivatives, with_value=False)
-            return self._derivatives
+            self.engine.fill(scores, len(scores) * shares, gradient, hessian, with_value=False)
+            return gradient, hessian
 
         self.booster.update(fobj=derivatives)
 
@@ -80,9 +80,7 @@ class BoostedTrainer:
             "objective": "none",
         }
         categorical: Any = list(settings.categories_)
-        self._bins = lightgbm.Dataset(
-            features, categorical_feature=categorical, params=self._params
-        ).construct()
+        self._bins = lightgbm.Dataset(features, categorical_feature=categorical, params=self._params).construct()
 
     def fit(self, objective: Objective) -> dict[str, Any]:
         trees = self._start(objective)
@@ -165,9 +163,7 @@ class BoostedTrainer:
         train, held = hold_out(self._rows, self._settings.validation_fraction, self._seed)
         check_objective(objective, self._rows)
         if not self._has_pairs(held) @ objective.label_weights(self._rows.names):
-            raise NothingToRank(
-                "The held-out rows have no pair: raise validation_fraction, or turn early_stopping off"
-            )
+            raise NothingToRank("The held-out rows have no pair: raise validation_fraction, or turn early_stopping off")
         return self._start_on(objective, train, held, self._params)
 
     def _start_on(self, objective: Objective, train: Any, held: Any, params: dict[str, Any]) -> Ensemble:
@@ -179,4 +175,4 @@ class BoostedTrainer:
     def _has_pairs(self, index: np.ndarray) -> np.ndarray:
         if len(index) == 0:
             return np.zeros(len(self._rows.names), bool)
-        return AucMeter(self._rows.take(index)).pairs_by_group().any(axis=1)
+        return AucMeter(self._rows.take(index)).has_pairs()

@@ -36,9 +36,7 @@ class Design:
     def weighted_sum(self, by_row: np.ndarray) -> np.ndarray:
         if sparse.issparse(self.features):
             return self.features.T @ by_row
-        sums = parallel_map(
-            lambda rows: _sum_rows(self.features[rows], by_row[rows]), self._chunks, self._threads
-        )
+        sums = parallel_map(lambda rows: _sum_rows(self.features[rows], by_row[rows]), self._chunks, self._threads)
         return np.sum(sums, axis=0)
 
     def leverages(self, hessian: np.ndarray, l2: float, groups: np.ndarray | None) -> np.ndarray:
@@ -55,9 +53,7 @@ class Design:
         def centred(rows: slice) -> np.ndarray:
             return self.features[rows] - centres[groups[rows]]
 
-        curvature = sum(
-            (own := centred(rows) * np.sqrt(hessian[rows, None])).T @ own for rows in self._chunks
-        )
+        curvature = sum((own := centred(rows) * np.sqrt(hessian[rows, None])).T @ own for rows in self._chunks)
         root = _inverse_root(curvature + np.diag(l2 + 1e-9 * np.diag(curvature) + 1e-300))
         included = np.concatenate([np.square(centred(rows) @ root).sum(axis=1) for rows in self._chunks])
         return included / np.maximum(1 - hessian * included, 1e-3)
@@ -84,9 +80,7 @@ class Whitening:
         squares = (gaps * gaps).mean(axis=0)
         unseen = np.flatnonzero(squares == 0)
         rare = features[:, unseen].astype(float)
-        squares[unseen] = (
-            np.ravel(rare.power(2).mean(axis=0)) if sparse.issparse(rare) else 2 * rare.var(axis=0)
-        )
+        squares[unseen] = np.ravel(rare.power(2).mean(axis=0)) if sparse.issparse(rare) else 2 * rare.var(axis=0)
         curvature = TYPICAL_CURVATURE * squares + l2
         self._scale = 1 / np.sqrt(np.where(curvature > 0, curvature, 1))
         self._root = None

@@ -63,9 +63,7 @@ class LinearRanker(Ranker):
         return Design(self._check_features(X, reset=False), thread_count(self.n_jobs)).scores(self.coef_)
 
     def _check_features(self, X: Any, reset: bool) -> Any:
-        return validate_data(
-            self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32], order="C"
-        )
+        return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32], order="C")
 
     def _trainer(self, features: Any, rows: LabelledRows) -> LinearTrainer:
         check_scalar(self.l2, "l2", Real, min_val=0)

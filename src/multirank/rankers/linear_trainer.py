@@ -63,10 +63,7 @@ class LinearTrainer:
         return weights
 
     def _finish(self, engine: PairEngine, shares: np.ndarray) -> dict[str, Any]:
-        if (
-            self._coefficients.any()
-            and np.abs(self._loss(engine, shares, 0 * self._coefficients)[1]).max() <= FLAT
-        ):
+        if self._coefficients.any() and np.abs(self._loss(engine, shares, 0 * self._coefficients)[1]).max() <= FLAT:
             self._coefficients = 0 * self._coefficients
         n_iter = self._minimise(engine, shares, self._settings.tol)
         if not self._coefficients.any():
@@ -75,14 +72,10 @@ class LinearTrainer:
                 "or the labels cancel each other"
             )
         if n_iter >= self._settings.max_iter:
-            warnings.warn(
-                f"The fit stopped at max_iter={n_iter}; raise that or l2", ConvergenceWarning, stacklevel=5
-            )
+            warnings.warn(f"The fit stopped at max_iter={n_iter}; raise that or l2", ConvergenceWarning, stacklevel=5)
         return {"coef_": self._coefficients, "n_iter_": n_iter}
 
-    def _loss(
-        self, engine: PairEngine, shares: np.ndarray, coefficients: np.ndarray
-    ) -> tuple[float, np.ndarray]:
+    def _loss(self, engine: PairEngine, shares: np.ndarray, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         """The penalised loss, and its gradient in whitened coordinates."""
         self._scores = self._design.scores(coefficients)
         value = engine.fill(self._scores, shares, self._gradient, self._hessian)

@@ -83,11 +83,7 @@ def compare(claim: int, aucs: pd.DataFrame, published: dict[str, list[float]]) -
     def excess(title: str, metric: str, first: str, second: str, slack: float = 0.0) -> Comparison:
         found = estimate(metrics.loc[first, metric] - metrics.loc[second, metric], aucs["overlap"].iloc[0])
         column = list(metrics.columns).index(metric)
-        paper = (
-            published[first][column] - published[second][column]
-            if {first, second} <= set(published)
-            else np.nan
-        )
+        paper = published[first][column] - published[second][column] if {first, second} <= set(published) else np.nan
         names = (TITLES.get(name, f"{name} only") for name in (first, second))
         return Comparison(f"{title}, {' − '.join(names)}", found, paper, slack)
 
@@ -118,24 +114,18 @@ def _judge_synthetic(best: pd.DataFrame) -> Iterator[dict[str, Any]]:
             }
 
 
-def judge_claims(
-    experiments: Settings, aucs: dict[str, pd.DataFrame], missing: dict[str, str]
-) -> pd.DataFrame:
+def judge_claims(experiments: Settings, aucs: dict[str, pd.DataFrame], missing: dict[str, str]) -> pd.DataFrame:
     """`experiments` gives each one's `claim`, `dataset` and `published`; `missing` says why a data set was not run."""
     records = []
     for name, experiment in experiments.items():
         common = {"claim": experiment["claim"], "dataset": experiment["dataset"]}
         if name not in aucs:
-            records.append(
-                common | {"setting": name, "verdict": "not run", "evidence": missing[experiment["dataset"]]}
-            )
+            records.append(common | {"setting": name, "verdict": "not run", "evidence": missing[experiment["dataset"]]})
             continue
         for setting, own in aucs[name].groupby("setting", sort=False):
             verdict = judge(compare(experiment["claim"], own, experiment["published"]))
             records.append(
-                common
-                | verdict
-                | {"setting": f"{name}, {setting}" if setting else name, "data": own["data"].iloc[0]}
+                common | verdict | {"setting": f"{name}, {setting}" if setting else name, "data": own["data"].iloc[0]}
             )
     records += _judge_synthetic(aucs["synthetic"])
     return pd.DataFrame(records, columns=COLUMNS).sort_values("claim", kind="stable", ignore_index=True)
@@ -166,7 +156,5 @@ def lay_out_claims(claims: pd.DataFrame, caption: str) -> Table:
 def run(job: Job) -> None:
     aucs = {path.stem: pd.read_parquet(path) for path in job.inputs}
     claims = judge_claims(job.settings["experiments"], aucs, job.settings["missing"])
-    caption = " ".join(
-        ["The paper's claims.", *(f"({number}) {text}" for number, text in STATEMENTS.items())]
-    )
+    caption = " ".join(["The paper's claims.", *(f"({number}) {text}" for number, text in STATEMENTS.items())])
     write_table(job.outputs, claims, lay_out_claims(claims, caption))

@@ -53,9 +53,7 @@ class Comparison:
         check_objective(LossAggregation(), check_rows(Y, groups, weights))
         found = diagnose(Y, groups=groups, sample_weight=weights)
         numbers = found.table[["prior", "alpha", "balancing_weight", "disagreement"]]
-        rows = [
-            [Cell(str(label)), *(Cell(f"{value:.3f}") for value in row)] for label, row in numbers.iterrows()
-        ]
+        rows = [[Cell(str(label)), *(Cell(f"{value:.3f}") for value in row)] for label, row in numbers.iterrows()]
         header = ["Label", "Prior", "Weight under LoA", "Balancing weight", "Disagreement"]
         self.diagnosis = Table(f"The labels ({self._data}).", header, "lrrrr", [rows], [found.summary])
 

@@ -18,13 +18,9 @@ from multirank.study.splits import TEST, TRAIN
 from multirank.validation import check_rows
 
 
-def measure(
-    outcomes: Iterable[Scored], labelled: Labelled, settings: list[Settings], threads: int
-) -> pd.DataFrame:
+def measure(outcomes: Iterable[Scored], labelled: Labelled, settings: list[Settings], threads: int) -> pd.DataFrame:
     by_name = {setting["name"]: setting for setting in settings}
-    priors = {
-        rule: pd.Series(values).mean() for rule, values in zip(labelled.rules, labelled.values, strict=True)
-    }
+    priors = {rule: pd.Series(values).mean() for rule, values in zip(labelled.rules, labelled.values, strict=True)}
     # Trials share training rows; intervals allow for that by this ratio.
     overlap = np.count_nonzero(labelled.roles == TEST) / np.count_nonzero(labelled.roles == TRAIN)
 

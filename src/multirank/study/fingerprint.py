@@ -41,7 +41,5 @@ def _read(name: str) -> tuple[str, tuple[str, ...]]:
     imported = []
     for origin, members, plain in _IMPORT.findall(source):
         imported += [origin or plain, *(f"{origin}.{member}" for member in re.findall(r"\w+", members))]
-    templates = [
-        (PACKAGE / "study/templates" / file).read_text("utf-8") for file in _TEMPLATE.findall(source)
-    ]
+    templates = [(PACKAGE / "study/templates" / file).read_text("utf-8") for file in _TEMPLATE.findall(source)]
     return "".join([source, *templates]), tuple(imported)

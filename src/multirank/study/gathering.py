@@ -9,9 +9,7 @@ import pandas as pd
 from multirank.study.trials import estimate, metrics_by_trial
 
 
-def gather(
-    aucs: pd.DataFrame, keys: Sequence[str] = ("setting",), rivals: Sequence[str] = ()
-) -> pd.DataFrame:
+def gather(aucs: pd.DataFrame, keys: Sequence[str] = ("setting",), rivals: Sequence[str] = ()) -> pd.DataFrame:
     """`keys` are the columns that tell settings apart. Each row's Min is compared, in pairs, with each of `rivals`."""
     records = []
     for key, own in aucs.groupby(list(keys), sort=False):

@@ -32,8 +32,6 @@ def main() -> None:
     os.environ.update(OMP_WAIT_POLICY="passive", NUMBA_NUM_THREADS=str(arguments.threads))
     step = import_module(f"multirank.study.{arguments.description['step']}")
     try:
-        step.run(
-            Job(arguments.description["settings"], arguments.inputs, arguments.outputs, arguments.threads)
-        )
+        step.run(Job(arguments.description["settings"], arguments.inputs, arguments.outputs, arguments.threads))
     except (ValueError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -17,8 +17,6 @@ LAYOUT = "page.jinja"
 def write_page(path: Path, template: str, **content: Any) -> None:
     loader = FileSystemLoader(Path(__file__).with_name("templates"))
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["embedded"] = lambda png: (
-        "data:image/png;base64," + base64.b64encode(png.read_bytes()).decode()
-    )
+    environment.filters["embedded"] = lambda png: "data:image/png;base64," + base64.b64encode(png.read_bytes()).decode()
     versions = {"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     write_text(path, environment.get_template(template).render(layout=LAYOUT, versions=versions, **content))

@@ -39,9 +39,7 @@ def run(job: Job) -> None:
 def describe_rows(parsed: Parsed, generated: bool, official_sha256: list[str]) -> str:
     """The remark that every table, figure and verdict carries."""
     rows = len(parsed.table)
-    count = (
-        f"all {rows:,} rows" if rows == parsed.official_rows else f"{rows:,} of {parsed.official_rows:,} rows"
-    )
+    count = f"all {rows:,} rows" if rows == parsed.official_rows else f"{rows:,} of {parsed.official_rows:,} rows"
     if generated:
         return f"generated data, not {parsed.edition}: {count}"
     if rows == parsed.official_rows and not set(official_sha256) <= set(parsed.checksums.values()):

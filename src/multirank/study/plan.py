@@ -33,14 +33,10 @@ class Plan:
             if all(experiment["dataset"] != name for experiment in config["experiments"].values()):
                 for default, experiment in _default_experiments(name, dataset).items():
                     if given.setdefault(default, experiment) is not experiment:
-                        raise ValueError(
-                            f"Data set {name!r} needs the name {default!r}, which an experiment has"
-                        )
+                        raise ValueError(f"Data set {name!r} needs the name {default!r}, which an experiment has")
         if only := config["only"]:
             if unknown := set(only) - set(given):
-                raise ValueError(
-                    f"`only` names {unknown.pop()!r}, but the experiments are {', '.join(given)}"
-                )
+                raise ValueError(f"`only` names {unknown.pop()!r}, but the experiments are {', '.join(given)}")
             own = {name for name in only if "file" in self.datasets.get(name, {})}
             given = {name: each for name, each in given.items() if name in only or each["dataset"] in own}
         self.experiments = {name: self._experiment(name, experiment) for name, experiment in given.items()}
@@ -72,9 +68,7 @@ class Plan:
 
 def expand_settings(labels: Mapping[str, str], experiment: Settings) -> list[Settings]:
     """The variants that an experiment runs: each has a name, its labels' rules, and how to thin its training rows."""
-    base = {"name": "", "labels": dict(labels)} | {
-        key: experiment.get(key) for key in ("train_prior", "train_rows")
-    }
+    base = {"name": "", "labels": dict(labels)} | {key: experiment.get(key) for key in ("train_prior", "train_rows")}
     for key in ("train_prior", "train_rows"):
         if isinstance(base[key], list):
             return [base | {"name": str(value), key: value} for value in experiment[key]]
@@ -94,9 +88,7 @@ def check_label_names(names: list[str]) -> None:
 
 
 def _dataset(name: str, given: Settings) -> Settings:
-    labels = (
-        given["labels"] if isinstance(given["labels"], Mapping) else {rule: rule for rule in given["labels"]}
-    )
+    labels = given["labels"] if isinstance(given["labels"], Mapping) else {rule: rule for rule in given["labels"]}
     check_label_names(list(labels))
     return {"title": name, **given, "labels": labels, "split": DEFAULT_SPLIT | given.get("split", {})}
 

@@ -37,9 +37,7 @@ class Pointwise:
         from sklearn.linear_model import LogisticRegression
 
         classifier = LogisticRegression(C=1 / self._penalty, max_iter=1000)
-        return np.array(
-            [self._fit(classifier, y).predict_proba(self._X_test)[:, 1] for _, y in self._Y.items()], float
-        )
+        return np.array([self._fit(classifier, y).predict_proba(self._X_test)[:, 1] for _, y in self._Y.items()], float)
 
     def _fit(self, model: Any, target: pd.Series) -> Any:
         return model.fit(self._X, target.fillna(0), sample_weight=self._weights * target.notna())

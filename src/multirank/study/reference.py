@@ -15,9 +15,7 @@ TOLERANCE = 0.002  # Other processors and library builds move trees a little.
 
 def run(job: Job) -> None:
     folder = Path(job.settings["folder"])
-    records = {
-        path.stem: json.loads(path.read_text("utf-8")) for path in job.inputs if path.suffix == ".json"
-    }
+    records = {path.stem: json.loads(path.read_text("utf-8")) for path in job.inputs if path.suffix == ".json"}
     results = [path for path in job.inputs if path.suffix != ".json"]
     if job.settings["refresh"]:
         refresh(folder, results, records)
@@ -30,9 +28,7 @@ def refresh(folder: Path, results: list[Path], records: dict) -> None:
     for copy, path in copies.items():
         with atomic_path(copy) as scratch:
             scratch.write_bytes(path.read_bytes())
-    previous = (
-        json.loads((folder / MANIFEST).read_text("utf-8"))["files"] if (folder / MANIFEST).exists() else []
-    )
+    previous = json.loads((folder / MANIFEST).read_text("utf-8"))["files"] if (folder / MANIFEST).exists() else []
     for name in previous:
         if folder / name not in copies:
             (folder / name).unlink(missing_ok=True)
@@ -52,9 +48,7 @@ def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, 
             continue
         fresh, stored = pd.read_csv(path), pd.read_csv(snapshot)
         if "dataset" in fresh:
-            fresh, stored = (
-                table[table["dataset"].isna() | table["dataset"].isin(same)] for table in (fresh, stored)
-            )
+            fresh, stored = (table[table["dataset"].isna() | table["dataset"].isin(same)] for table in (fresh, stored))
         fault = difference(fresh, stored)
         print(f"{path.stem}: {fault or 'agrees'}")
         faults += [path.stem] * bool(fault)
@@ -69,9 +63,7 @@ def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, 
 def difference(fresh: pd.DataFrame, stored: pd.DataFrame) -> str:
     if list(fresh.columns) != list(stored.columns) or len(fresh) != len(stored):
         return "the rows or columns differ"
-    for column in fresh.columns.drop(
-        "evidence", errors="ignore"
-    ):  # It spells out numbers that have their own columns.
+    for column in fresh.columns.drop("evidence", errors="ignore"):  # It spells out numbers that have their own columns.
         ours, theirs = fresh[column].to_numpy(), stored[column].to_numpy()
         if ours.dtype.kind in "if" and theirs.dtype.kind in "if":
             equal = np.isclose(ours, theirs, rtol=0, atol=TOLERANCE, equal_nan=True)

@@ -35,7 +35,5 @@ def run(job: Job) -> None:
         records={name: json.loads(path.read_text("utf-8")) for name, path in inputs(".json").items()},
         missing=job.settings["missing"],
         code=job.settings["code"],
-        config=yaml.safe_dump(
-            job.settings["config"], sort_keys=False, default_flow_style=None, allow_unicode=True
-        ),
+        config=yaml.safe_dump(job.settings["config"], sort_keys=False, default_flow_style=None, allow_unicode=True),
     )

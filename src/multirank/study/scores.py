@@ -37,7 +37,5 @@ def load_scores(path: Path) -> Iterator[Scored]:
     with ZipFile(path) as archive:
         stored = set(archive.namelist())
         for position, fields in enumerate(json.loads(archive.read("index.json"))):
-            scores = (
-                np.frombuffer(archive.read(str(position)), "<f8").copy() if str(position) in stored else None
-            )
+            scores = np.frombuffer(archive.read(str(position)), "<f8").copy() if str(position) in stored else None
             yield Scored(*fields)._replace(scores=scores)

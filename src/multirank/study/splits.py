@@ -23,15 +23,11 @@ def assign_roles(split: Settings, units: np.ndarray, seed: int) -> np.ndarray:
         if split["scheme"] == "rotate":
             role[(trial + 3) % FOLDS], role[(trial + 4) % FOLDS] = UNUSED, TEST
         elif split["scheme"] == "folds":
-            role[
-                np.random.default_rng([seed, trial // FOLDS]).permutation(n_units)[trial % FOLDS :: FOLDS]
-            ] = TEST
+            role[np.random.default_rng([seed, trial // FOLDS]).permutation(n_units)[trial % FOLDS :: FOLDS]] = TEST
         else:
-            role[
-                np.random.default_rng([seed, trial]).permutation(n_units)[
-                    : round(split["test_share"] * n_units)
-                ]
-            ] = TEST
+            role[np.random.default_rng([seed, trial]).permutation(n_units)[: round(split["test_share"] * n_units)]] = (
+                TEST
+            )
     return roles[:, units]
 
 

@@ -27,6 +27,7 @@ def lay_out(
     metrics = [*(labels if per_label else []), *METRIC_TITLES]
     rivals = list(numbers.filter(regex="^min_vs_"))
     published = list(numbers.filter(regex="^published_"))
+    digits = 2 if numbers[published].equals(numbers[published].round(2)) else 3
     blocks = []
     for _, own in numbers.groupby(list(keys), sort=False) if keys else [("", numbers)]:
         ours = ~(own["objective"].isin(["laa", "loa"]) | ("auc_" + own["objective"]).isin(labels))
@@ -37,12 +38,9 @@ def lay_out(
             [
                 *(Cell(str(row[key]) if position == 0 else "") for key in keys),
                 Cell(_title(row["objective"], titles)),
-                *(
-                    _metric_cell(row, metric, best[metric]) if metric in used else Cell("")
-                    for metric in metrics
-                ),
+                *(_metric_cell(row, metric, best[metric]) if metric in used else Cell("") for metric in metrics),
                 *(_rival_cell(row, rival) for rival in rivals),
-                *(Cell("" if pd.isna(row[column]) else f"{row[column]:g}") for column in published),
+                *(Cell("" if pd.isna(row[column]) else f"{row[column]:.{digits}f}") for column in published),
             ]
             for position, row in enumerate(pd.concat([own[~ours], own[ours]]).to_dict("records"))
         ]
@@ -57,9 +55,7 @@ def lay_out(
     ]
     align = "l" * (len(keys) + 1) + "r" * (len(header) - len(keys) - 1)
     span = ("Published", len(published)) if published else None
-    return Table(
-        f"{caption} ({numbers['data'].iloc[0]}).", header, align, blocks, _notes(numbers, bool(rivals)), span
-    )
+    return Table(f"{caption} ({numbers['data'].iloc[0]}).", header, align, blocks, _notes(numbers, bool(rivals)), span)
 
 
 def _has_label(own: pd.DataFrame, metric: str) -> bool:
@@ -81,11 +77,7 @@ def _metric_cell(row: Mapping[Any, Any], metric: str, best: float) -> Cell:
     value = row[metric]
     if pd.isna(value):
         return Cell("undefined")
-    reach = (
-        max(row[f"ci_high_{metric}"] - value, value - row[f"ci_low_{metric}"])
-        if f"se_{metric}" in row
-        else None
-    )
+    reach = max(row[f"ci_high_{metric}"] - value, value - row[f"ci_low_{metric}"]) if f"se_{metric}" in row else None
     wins = round(value, 3) <= best if metric == "diff_auc" else round(value, 3) >= best
     return Cell(f"{value:.3f}", "" if pd.isna(reach) else f"{reach:.3f}".removeprefix("0"), bool(wins))
 
@@ -103,21 +95,14 @@ def _notes(numbers: pd.DataFrame, has_rivals: bool) -> list[str]:
     method = f"Mean test AUC over {trials} trials, ± a 95% interval. " if trials > 1 else ""
     notes = [f"{method}Bold: the best of the paper's objectives, and any other that matches or beats it."]
     if has_rivals:
-        notes.append(
-            "A method ties with another when the 95% interval of their paired difference includes 0."
-        )
+        notes.append("A method ties with another when the 95% interval of their paired difference includes 0.")
     if trials and (fewer := numbers["trials_defined"].between(1, trials - 1)).any():
-        notes.append(
-            f"Some means are over fewer trials, as few as {numbers.loc[fewer, 'trials_defined'].min()}: those in which they are defined."
-        )
+        notes.append(f"Some means are defined in as few as {numbers.loc[fewer, 'trials_defined'].min()} of the trials.")
     if left_out := list(numbers.filter(regex="^groups_left_out_")):
         counts = ", ".join(
-            f"{numbers[column].mean():,.0f} for {column.removeprefix('groups_left_out_')}"
-            for column in left_out
+            f"{numbers[column].mean():,.0f} for {column.removeprefix('groups_left_out_')}" for column in left_out
         )
-        notes.append(
-            f"AUC is a mean over groups. Groups without a pair are left out, on average in a trial: {counts}."
-        )
+        notes.append(f"AUC is a mean over groups. Groups without a pair are left out, on average in a trial: {counts}.")
     causes = dict.fromkeys(part for note in numbers.get("note", []) for part in note.split("; ") if part)
     return notes + ([f"Notes: {'; '.join(causes)}."] if causes else [])
 

@@ -22,9 +22,7 @@ from multirank.validation import NothingToRank, check_rows
 Encode = Callable[[np.ndarray, np.ndarray], tuple[Any, Any]]
 
 
-def train_methods(
-    encode: Encode, labelled: Labelled, experiment: Settings, **ranker_params: Any
-) -> Iterator[Scored]:
+def train_methods(encode: Encode, labelled: Labelled, experiment: Settings, **ranker_params: Any) -> Iterator[Scored]:
     """`experiment` has `model`, `params`, `settings`, `methods` and `seed`."""
     params = {"random_state": experiment["seed"], **experiment["params"], **ranker_params}
     for trial, roles in enumerate(labelled.roles):
@@ -60,15 +58,9 @@ def _score_methods(
     """Each method's name, test scores and note. A label with no pair to train on is left out, and noted."""
     Y, groups, weights = rows
     labels = list(Y.columns)
-    usable = (
-        AucMeter(check_rows(*rows)).pairs_by_group().any(axis=1) if len(Y) else np.zeros(len(labels), bool)
-    )
+    usable = AucMeter(check_rows(*rows)).has_pairs() if len(Y) else np.zeros(len(labels), bool)
     left_out = [label for label, used in zip(labels, usable, strict=True) if not used]
-    note = (
-        f"trained without {', '.join(left_out)} where the training rows had no pair for it"
-        if left_out
-        else ""
-    )
+    note = f"trained without {', '.join(left_out)} where the training rows had no pair for it" if left_out else ""
     Y = Y.loc[:, usable]
 
     @cache
@@ -116,6 +108,4 @@ def run(job: Job) -> None:
     encode: Encode = partial(encode_matrix, matrix_path, experiment["model"])
     if np.load(matrix_path, mmap_mode="r").shape[1] == 0:
         encode = table_encoder(pd.read_parquet(table_path), experiment["model"], experiment["columns"])
-    save_scores(
-        job.outputs[0], train_methods(encode, Labelled.load(labels_path), experiment, n_jobs=job.threads)
-    )
+    save_scores(job.outputs[0], train_methods(encode, Labelled.load(labels_path), experiment, n_jobs=job.threads))

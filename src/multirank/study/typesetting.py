@@ -62,9 +62,7 @@ def to_latex(table: Table, label: str) -> str:
     notes = "".join(f"\\par\\smallskip{{\\raggedright {_latex(note)}\\par}}\n" for note in table.notes)
     floats = []
     for blocks in parts:
-        caption = (
-            f"{{{_latex(table.caption)}}}\\label{{tab:{label}}}" if blocks is parts[0] else "{Continued.}"
-        )
+        caption = f"{{{_latex(table.caption)}}}\\label{{tab:{label}}}" if blocks is parts[0] else "{Continued.}"
         body = "\\midrule\n".join("".join(map(_latex_row, block)) for block in blocks)
         floats.append(
             f"\\begin{{table}}[htbp]\n\\centering\n\\caption{caption}\n\\smallskip\\scriptsize\\setlength{{\\tabcolsep}}{{3pt}}\n"
@@ -88,12 +86,12 @@ def to_html(table: Table) -> str:
     head = row([Cell(title) for title in table.header], "th")
     if table.span:
         title, width = table.span
-        head = f'<tr><th colspan="{len(table.header) - width}"></th><th colspan="{width}">{escape(title)}</th></tr>{head}'
-    body = "".join(
-        f"<tbody>{''.join(row(cells, 'td') for cells in block)}</tbody>\n" for block in table.blocks
-    )
+        gap = f'<th colspan="{len(table.header) - width}"></th>'
+        head = f'<tr>{gap}<th colspan="{width}">{escape(title)}</th></tr>{head}'
+    body = "".join(f"<tbody>{''.join(row(cells, 'td') for cells in block)}</tbody>\n" for block in table.blocks)
     notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table.notes)
-    return f'<p>{escape(table.caption)}</p><div class="scroll"><table><thead>{head}</thead>\n{body}</table></div>{notes}'
+    caption = f"<p>{escape(table.caption)}</p>" if table.caption else ""
+    return f'{caption}<div class="scroll"><table><thead>{head}</thead>\n{body}</table></div>{notes}'
 
 
 def to_text(table: Table) -> str:

@@ -28,9 +28,7 @@ class _Column(NamedTuple):
     texts: pa.Array
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        return np.append(values, np.array(["NaT" if values.dtype.kind == "M" else "nan"], values.dtype))[
-            self.codes
-        ]
+        return np.append(values, np.array(["NaT" if values.dtype.kind == "M" else "nan"], values.dtype))[self.codes]
 
 
 def type_columns(cells: pd.DataFrame, known: Collection[str] = ()) -> tuple[pd.DataFrame, list[str]]:
@@ -108,9 +106,7 @@ def refuse_spoilt_values(column: pd.Series, levels: Sequence[str], counts: np.nd
     try:
         if mostly(DATE):
             as_dates(column)
-        elif mostly(rf"[-−($€£¥₹ ]*(?:{NUMBER})[-)%$€£¥₹ ]*{unit}") and not any(
-            re.match(_CODE, s) for s in sample
-        ):
+        elif mostly(rf"[-−($€£¥₹ ]*(?:{NUMBER})[-)%$€£¥₹ ]*{unit}") and not any(re.match(_CODE, s) for s in sample):
             as_numbers(column)
     except ValueError as error:
         raise ValueError(f"{error}. Correct it, ignore the column, or list it as text") from None
@@ -139,9 +135,7 @@ def _from_arrow(column: pd.Series) -> pd.Series:
         values = values.cast(pa.timestamp("us"), safe=False)
     elif pa.types.is_decimal(values.type) and values.type.scale > 0:
         values = values.cast("string").cast("float64")
-    elif not pa.types.is_floating(values.type) and not (
-        pa.types.is_integer(values.type) and not values.null_count
-    ):
+    elif not pa.types.is_floating(values.type) and not (pa.types.is_integer(values.type) and not values.null_count):
         try:
             values = values.cast("large_string")
         except pa.ArrowException:

@@ -58,9 +58,7 @@ class TableEncoder:
         kinds: dict[str, list[str]] = {}
         for column in self.columns:
             unused = isinstance(column.coding, Category) and not column.coding.levels
-            kind = (
-                "unused, as values hardly repeat (ids, free text or empty)" if unused else column.coding.kind
-            )
+            kind = "unused, as values hardly repeat (ids, free text or empty)" if unused else column.coding.kind
             kinds.setdefault(kind, []).append(column.name)
         return kinds
 
@@ -101,9 +99,7 @@ class TableEncoder:
             cells = frame[name]
             kind = Words if name in text else _kind_of(cells)
             coding, block = kind.fit(cells, self._linear)
-            scales = (
-                [Scale.fit(values) for values in block] if self._linear and isinstance(block, list) else []
-            )
+            scales = [Scale.fit(values) for values in block] if self._linear and isinstance(block, list) else []
             columns.append(EncodedColumn(name, coding, scales))
             blocks.append(block)
         if all(isinstance(block, list) and not block for block in blocks):

@@ -35,15 +35,11 @@ def grid_cells(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFra
     counted = iter(tqdm(body, "Reading", unit=" rows", leave=False, delay=2, disable=None))
     # Flat batches, since a great many live rows would keep the garbage collector busy.
     batches = iter(lambda: list(chain.from_iterable(islice(counted, _CELLS_PER_BATCH // width))), [])
-    arrays = [
-        pa.FixedSizeListArray.from_arrays(pa.array(batch, pa.large_string()), width) for batch in batches
-    ]
+    arrays = [pa.FixedSizeListArray.from_arrays(pa.array(batch, pa.large_string()), width) for batch in batches]
     table = pa.chunked_array(arrays, pa.list_(pa.large_string(), width))
     columns = {name: text_column(pc.list_element(table, position)) for position, name in enumerate(names)}
     margins = [
-        name
-        for name, cell in zip(names, header, strict=False)
-        if not cell.strip() and columns[name].isna().all()
+        name for name, cell in zip(names, header, strict=False) if not cell.strip() and columns[name].isna().all()
     ]
     return pd.DataFrame(columns, copy=False).drop(columns=margins)
 
@@ -58,9 +54,7 @@ def column_names(header: Sequence[str]) -> list[str]:
     names = [name.strip() or f"unnamed_{position}" for position, name in enumerate(header, 1)]
     for name, count in Counter(names).items():
         if count > 1:
-            raise ValueError(
-                f"{count} columns are named {name!r}; the header row must give each its own name"
-            )
+            raise ValueError(f"{count} columns are named {name!r}; the header row must give each its own name")
     return names
 
 

@@ -85,9 +85,7 @@ def read_letor(path: str | Path) -> pd.DataFrame:
             rows, width = chunk.features.shape
             if filled + rows > len(features) or width > features.shape[1]:
                 # Room for the whole file at this chunk's density. Pages that stay unused cost nothing.
-                capacity = max(
-                    2 * (filled + rows), rows * (Path(path).stat().st_size // BLOCK_BYTES + 1) * 5 // 4
-                )
+                capacity = max(2 * (filled + rows), rows * (Path(path).stat().st_size // BLOCK_BYTES + 1) * 5 // 4)
                 earlier, features = features, np.zeros((capacity, max(width, features.shape[1])), np.float32)
                 features[:filled, : earlier.shape[1]] = earlier[:filled]
             features[filled : filled + rows, :width] = chunk.features
@@ -124,9 +122,7 @@ def _parse_block(text: bytes, lines: int, width: int | None, name: str, first_nu
     columns = width or min(max(text.count(b":", 0, text.find(b"\n")) - 1, 1), last)
     while True:
         features = np.zeros((lines, columns), dtype=np.float32)
-        stop, at, rows, widest = _scan(
-            np.frombuffer(text, np.uint8), grades, queries, features, last, bool(width)
-        )
+        stop, at, rows, widest = _scan(np.frombuffer(text, np.uint8), grades, queries, features, last, bool(width))
         if stop == _Stop.DONE:
             return LetorChunk(grades[:rows], queries[:rows], features[:rows, :widest])
         if stop != _Stop.NEEDS_COLUMNS:

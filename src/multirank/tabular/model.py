@@ -60,9 +60,7 @@ def score_cells(model: Any, cells: pd.DataFrame) -> np.ndarray:
     names = find_columns(list(model.feature_names_in_), cells.columns)
     categories = {names[position]: levels for position, levels in getattr(model, "categories_", {}).items()}
     frame = _with_typed(cells, [name for name in names if name not in categories], ())
-    features = [
-        _as_levels(frame[n], categories[n]) if n in categories else as_numbers(frame[n]) for n in names
-    ]
+    features = [_as_levels(frame[n], categories[n]) if n in categories else as_numbers(frame[n]) for n in names]
     return model.predict(pd.DataFrame(dict(zip(model.feature_names_in_, features, strict=True))))
 
 

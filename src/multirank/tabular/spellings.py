@@ -35,9 +35,7 @@ _TIME_FORMATS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S%p", "%I:%M%p")
 
 def _number_pattern(decimal: str, thousands: str) -> str:
     grouped = rf"[1-9]\d{{0,2}}(?:(?:[{thousands}]\d\d)*[{thousands}]\d{{3}}|(?:[{thousands} ']\d{{3}})+)"
-    if (
-        thousands == "."
-    ):  # groups of two digits are Indian, and with points they would swallow version numbers
+    if thousands == ".":  # groups of two digits are Indian, and with points they would swallow version numbers
         grouped = r"[1-9]\d{0,2}(?:[. ']\d{3})+"
     return rf"[+-]?(?:(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?|inf|infinity)"
 
@@ -59,9 +57,7 @@ def read_numbers(texts: pa.Array) -> Readings:
     for convention, (decimal, thousands) in _NUMBER_MARKS.items():
         fits = pc.match_substring_regex(texts, f"^{_number_pattern(decimal, thousands)}$")
         digits = pc.replace_substring_regex(pc.if_else(fits, texts, "nan"), f"[{thousands} ']", "")
-        readings[convention] = (
-            pc.replace_substring(digits, decimal, ".").cast("float64").to_numpy() / divisors
-        )
+        readings[convention] = pc.replace_substring(digits, decimal, ".").cast("float64").to_numpy() / divisors
     return readings
 
 
@@ -83,7 +79,5 @@ def _parse(texts: pa.Array, formats: tuple[str, ...]) -> np.ndarray:
     moments = np.full(len(distinct), "NaT", dtype="datetime64[us]")
     for pattern in formats:
         left = np.isnat(moments)
-        moments[left] = pd.to_datetime(distinct[left], format=pattern, errors="coerce", utc=True).tz_localize(
-            None
-        )
+        moments[left] = pd.to_datetime(distinct[left], format=pattern, errors="coerce", utc=True).tz_localize(None)
     return moments[codes]

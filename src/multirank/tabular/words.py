@@ -44,9 +44,7 @@ class Words:
         return fitted, fitted._reduce(weights, linear)
 
     def block(self, column: pd.Series, linear: bool) -> Any:
-        return (
-            self._reduce(self._weigh(_count(column, self.vocabulary)[0]), linear) if self.vocabulary else []
-        )
+        return self._reduce(self._weigh(_count(column, self.vocabulary)[0]), linear) if self.vocabulary else []
 
     def _weigh(self, counts: Any) -> Any:
         from sklearn.preprocessing import normalize

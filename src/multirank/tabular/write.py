@@ -9,15 +9,12 @@ _SIGNED_NUMBER = r"\s*[+-](?:[$€£¥₹]?[\d.,' \xa0]*(?:[eE][+-]?\d+)?[%$€�
 def csv_text(frame: pd.DataFrame, float_format: str | None = None) -> str:
     """CSV with no index, LF line ends, and an apostrophe before text that would run as a formula."""
     columns = [
-        column if column.dtype.kind in "biufmM" else _defused(column, float_format)
-        for _, column in frame.items()
+        column if column.dtype.kind in "biufmM" else _defused(column, float_format) for _, column in frame.items()
     ]
     header = _defused(pd.Series(frame.columns), None).tolist()
     safe = pd.DataFrame({position: column.array for position, column in enumerate(columns)}, copy=False)
     # The writer quotes a lone CR only if lines end in CRLF. The even parts lie outside quotes.
-    parts = safe.to_csv(index=False, header=header, float_format=float_format, lineterminator="\r\n").split(
-        '"'
-    )
+    parts = safe.to_csv(index=False, header=header, float_format=float_format, lineterminator="\r\n").split('"')
     parts[::2] = [part.replace("\r\n", "\n") for part in parts[::2]]
     return '"'.join(parts)
 

@@ -32,9 +32,7 @@ class ImpatientClient(httpx.Client):
 
 
 def save_splits(folder: Path, source: dict[str, Any], network: dict[str, Any]) -> None:
-    huggingface_hub.set_client_factory(
-        lambda: ImpatientClient(timeout=network["timeout"], follow_redirects=True)
-    )
+    huggingface_hub.set_client_factory(lambda: ImpatientClient(timeout=network["timeout"], follow_redirects=True))
     texts = with_retries(lambda: _fetch_splits(source), source["endpoint"], network)
     for split in reversed(SPLITS):  # train comes last, because a folder with train counts as complete
         with atomic_path(folder / f"{split}.jsonl.gz") as scratch:

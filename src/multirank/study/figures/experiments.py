@@ -11,9 +11,7 @@ from multirank.study.job import Job, Settings
 
 def draw_trade_off(numbers: pd.DataFrame) -> Figure:
     return plot_pareto_front(
-        numbers.assign(
-            objective=numbers["objective"].str.replace(r"^weighted [\d.:]+$", "weighted", regex=True)
-        )
+        numbers.assign(objective=numbers["objective"].str.replace(r"^weighted [\d.:]+$", "weighted", regex=True))
     )
 
 
@@ -28,9 +26,7 @@ def draw_sweep(numbers: pd.DataFrame, settings: list[Settings]) -> Figure:
     n_columns = 2 if compact else 4
     n_rows = -(-len(by_labels) * n_panels // n_columns)
     figure = Figure((COLUMN_WIDTH if compact else PAGE_WIDTH, 1.45 * n_rows + 0.6))
-    varied = next(
-        (key for key in ("train_prior", "train_rows") if settings[0][key] != settings[-1][key]), None
-    )
+    varied = next((key for key in ("train_prior", "train_rows") if settings[0][key] != settings[-1][key]), None)
     for labels, names in by_labels.items():
         own = numbers[numbers["setting"].isin(names)]
         if varied == "train_prior":
@@ -51,7 +47,5 @@ def draw_sweep(numbers: pd.DataFrame, settings: list[Settings]) -> Figure:
 
 def run(job: Job) -> None:
     numbers, settings = pd.read_parquet(job.inputs[0]), job.settings
-    figure = (
-        draw_trade_off(numbers) if settings["kind"] == "pareto" else draw_sweep(numbers, settings["settings"])
-    )
+    figure = draw_trade_off(numbers) if settings["kind"] == "pareto" else draw_sweep(numbers, settings["settings"])
     save_figure(figure, settings["title"], numbers["data"].iloc[0], job.outputs)

@@ -46,9 +46,7 @@ def use_log_axis(axes: Axes, base: int = 10) -> None:
 
 def add_legend(figure: Figure, columns: int = 6) -> None:
     entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
 
@@ -60,6 +58,4 @@ def save_figure(figure: Figure, title: str, data: str, paths: list[Path]) -> Non
     figure.suptitle(f"{textwrap.fill(title, width)}\n{textwrap.fill(f'({data})', width)}")
     for path in paths:
         with atomic_path(path) as scratch:
-            figure.savefig(
-                scratch, metadata={"CreationDate": None} if path.suffix == ".pdf" else {"Software": None}
-            )
+            figure.savefig(scratch, metadata={"CreationDate": None} if path.suffix == ".pdf" else {"Software": None})

@@ -38,9 +38,7 @@ def draw_map(best: pd.DataFrame) -> Figure:
     ]
     angles = best["angle"].unique()
     figure = Figure((PAGE_WIDTH, 4.0))
-    for (title, values, colours, low), row in zip(
-        rows, figure.subplots(2, len(angles), squeeze=False), strict=True
-    ):
+    for (title, values, colours, low), row in zip(rows, figure.subplots(2, len(angles), squeeze=False), strict=True):
         shades, high = LinearSegmentedColormap.from_list("", colours), values.abs().max()
         for angle, axes in zip(angles, row, strict=True):
             cells = values.loc[angle].unstack()
@@ -72,9 +70,7 @@ def draw_size(trained: pd.DataFrame, best: pd.DataFrame) -> Figure:
     points = trained.groupby(["angle", "tau", "prior"], sort=False)
     figure = Figure((PAGE_WIDTH, 3.6))
     limits = best.set_index(["angle", "tau", "prior", "objective"])
-    for (point, own), column in zip(
-        points, figure.subplots(2, len(points), sharex=True, squeeze=False).T, strict=True
-    ):
+    for (point, own), column in zip(points, figure.subplots(2, len(points), sharex=True, squeeze=False).T, strict=True):
         for label, axes in enumerate(column, 1):
             draw_methods(axes, own, "train_rows", f"auc_{label}")
             for method, look in METHODS.items():
@@ -109,9 +105,7 @@ def draw_dictatorship(shares: pd.DataFrame) -> Figure:
         sharpness = "certain" if tau == np.inf else f"τ = {tau:g}"
         loa, laa = (own[own["objective"] == method] for method in ("loa", "laa"))
         draw_methods(axes, loa, "alpha_ratio", "share", linestyle=style, label=f"LoA, {sharpness}")
-        axes.axhline(
-            laa["share"].item(), color=METHODS["laa"]["color"], linestyle=style, label=f"LaA, {sharpness}"
-        )
+        axes.axhline(laa["share"].item(), color=METHODS["laa"]["color"], linestyle=style, label=f"LaA, {sharpness}")
     axes.set(xlabel="α₁ / α₂ under LoA", ylabel="Share of disputed pairs won by label 1")
     use_log_axis(axes, base=2)
     add_legend(figure, 3)
@@ -130,10 +124,7 @@ def draw_partial_orders(edges: pd.DataFrame) -> Figure:
         places = {pattern: (across[pattern], -tiers[pattern] / tiers.max()) for pattern in patterns}
         colour = METHODS[str(case)[:3].lower()]["color"]
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}
-        nodes = {
-            name: axes.text(*place, name, ha="center", va="center", bbox=box)
-            for name, place in places.items()
-        }
+        nodes = {name: axes.text(*place, name, ha="center", va="center", bbox=box) for name, place in places.items()}
         for upper, lower in sorted(above):
             if not any({(upper, between), (between, lower)} <= above for between in patterns):
                 ends = {"patchA": nodes[upper].get_bbox_patch(), "patchB": nodes[lower].get_bbox_patch()}

@@ -66,15 +66,11 @@ def _loa_orders_by_weighted_chances(rng: np.random.Generator) -> bool:
 
 def _laa_orders_by_summed_chances(rng: np.random.Generator) -> bool:
     chances = rng.random((6, 2))
-    return is_best(chances.sum(axis=1), LabelAggregation(), chances) and not is_dominated(
-        LabelAggregation(), chances
-    )
+    return is_best(chances.sum(axis=1), LabelAggregation(), chances) and not is_dominated(LabelAggregation(), chances)
 
 
 def _uniform_cost_can_be_dominated(_: np.random.Generator) -> bool:
-    uniform, linear = (
-        is_dominated(LabelAggregation(cost=cost), COUNTEREXAMPLE) for cost in ("uniform", "linear")
-    )
+    uniform, linear = (is_dominated(LabelAggregation(cost=cost), COUNTEREXAMPLE) for cost in ("uniform", "linear"))
     return uniform and not linear
 
 
@@ -100,12 +96,8 @@ def check_propositions(draws: int, seed: int) -> pd.DataFrame:
     for number, (statement, check) in CHECKS.items():
         rng, problems = np.random.default_rng(seed), 1 if check is _uniform_cost_can_be_dominated else draws
         confirmed = sum(check(rng) for _ in range(problems))
-        records.append(
-            (number, statement, problems, confirmed, "holds" if confirmed == problems else "fails", REMARK)
-        )
-    return pd.DataFrame(
-        records, columns=["proposition", "statement", "problems", "confirmed", "verdict", "data"]
-    )
+        records.append((number, statement, problems, confirmed, "holds" if confirmed == problems else "fails", REMARK))
+    return pd.DataFrame(records, columns=["proposition", "statement", "problems", "confirmed", "verdict", "data"])
 
 
 def partial_orders() -> pd.DataFrame:
@@ -114,9 +106,7 @@ def partial_orders() -> pd.DataFrame:
     for case, objective in ORDER_CASES.items():
         weights = pattern_weights(objective, np.full(4, 0.25))
         net = weights - weights.T
-        records += [
-            (case, names[upper], names[lower], net[upper, lower]) for upper, lower in np.argwhere(net > TIE)
-        ]
+        records += [(case, names[upper], names[lower], net[upper, lower]) for upper, lower in np.argwhere(net > TIE)]
     return pd.DataFrame(records, columns=["case", "upper", "lower", "net_weight"]).assign(data=REMARK)
 
 

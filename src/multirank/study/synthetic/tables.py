@@ -29,10 +29,7 @@ LISTS = {
     ),
     "propositions": (
         "The paper's propositions, checked over all 720 orders of six points",
-        {
-            name: name.capitalize()
-            for name in ("proposition", "statement", "problems", "confirmed", "verdict")
-        },
+        {name: name.capitalize() for name in ("proposition", "statement", "problems", "confirmed", "verdict")},
     ),
     "partial_orders": (
         "Which label pattern each objective's pair weights put above which",

@@ -16,14 +16,10 @@ from multirank.study.synthetic.world import COARSE, REMARK, World, two_labels
 def _worlds(study: Settings) -> Iterator[tuple[Settings, World]]:
     if "label_counts" in study:
         for count in study["label_counts"]:
-            angles, priors = (
-                np.linspace(*study[key], count).tolist() for key in ("angle_range", "prior_range")
-            )
+            angles, priors = (np.linspace(*study[key], count).tolist() for key in ("angle_range", "prior_range"))
             yield {"labels": count}, World(angles, priors, study["tau"], COARSE)
     else:
-        for angle, tau, prior in study.get("points") or product(
-            study["angles"], study["taus"], study["priors"]
-        ):
+        for angle, tau, prior in study.get("points") or product(study["angles"], study["taus"], study["priors"]):
             yield {"angle": angle, "tau": tau, "prior": prior}, two_labels(angle, tau, prior, COARSE)
 
 
@@ -32,9 +28,7 @@ def run(job: Job) -> None:
     for keys, world in _worlds(study):
         for n_rows, trial in product(np.atleast_1d(study["train_rows"]), range(study["trials"])):
             X, Y = world.sample(n_rows, np.random.default_rng([study["seed"], trial]))
-            fit = BoostedRanker(n_jobs=job.threads, random_state=study["seed"], **study["params"]).fitter(
-                X, Y
-            )
+            fit = BoostedRanker(n_jobs=job.threads, random_state=study["seed"], **study["params"]).fitter(X, Y)
             for objective in ("laa", "loa", "maxmin"):
                 aucs = world.aucs(fit(OBJECTIVES[objective]()).predict(world.points))
                 model = keys | {"train_rows": n_rows, "objective": objective, "trial": trial}

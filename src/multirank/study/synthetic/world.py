@@ -16,9 +16,7 @@ FINE, COARSE = (46_368, 28_657), (10_946, 6_765)
 class World:
     """Labels with the given angles (degrees from the x₂ axis) and priors. An infinite τ makes them certain."""
 
-    def __init__(
-        self, angles: Sequence[float], priors: Sequence[float], tau: float, lattice: tuple[int, int]
-    ) -> None:
+    def __init__(self, angles: Sequence[float], priors: Sequence[float], tau: float, lattice: tuple[int, int]) -> None:
         size, stride = lattice
         self.points = (np.outer(np.arange(size), [1, stride]) % size + 0.5) * 2 / size - 1
         self.priors, self._tau = np.array(priors), min(tau, 1e12)
