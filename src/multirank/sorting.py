@@ -31,14 +31,14 @@ class Sorting:
             self._order = regroup(self._order, self._dealt(segment_ids(bounds)), bounds)
 
     def apply(self, values: np.ndarray) -> np.ndarray:
-        return _gather(self._dealt(values), self._order, np.empty_like(values))
+        return gather(self._dealt(values), self._order)
 
     def undo(self, ordered: np.ndarray) -> np.ndarray:
-        dealt = _scatter(ordered, self._order, np.empty_like(ordered))
-        return dealt if self._places is None else _gather(dealt, self._places, np.empty_like(dealt))
+        dealt = _scatter(ordered, self._order)
+        return dealt if self._places is None else gather(dealt, self._places)
 
     def _dealt(self, values: np.ndarray) -> np.ndarray:
-        return values if self._places is None else _scatter(values, self._places, np.empty_like(values))
+        return values if self._places is None else _scatter(values, self._places)
 
 
 @kernel
@@ -67,14 +67,17 @@ def _deal(values: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.n
 
 
 @kernel
-def _gather(values: np.ndarray, index: np.ndarray, out: np.ndarray) -> np.ndarray:
+def gather(values: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """`values[index]`, without NumPy's widening copy of the index."""
+    out = np.empty(len(index), values.dtype)
     for position, source in enumerate(index):
         out[position] = values[source]
     return out
 
 
 @kernel
-def _scatter(values: np.ndarray, index: np.ndarray, out: np.ndarray) -> np.ndarray:
+def _scatter(values: np.ndarray, index: np.ndarray) -> np.ndarray:
+    out = np.empty(len(index), values.dtype)
     for position, target in enumerate(index):
         out[target] = values[position]
     return out

@@ -12,6 +12,7 @@ from multirank.engine.hinge import hinge
 from multirank.engine.logistic import logistic
 from multirank.grouping import Shard, shards
 from multirank.objectives import Objective
+from multirank.sorting import gather
 from multirank.validation import LabelledRows, NothingToRank, check_choice, check_rows, check_scores
 
 SURROGATES: dict[str, Surrogate] = {
@@ -107,7 +108,7 @@ class PairEngine:
             for scale, blocks in zip(scales, by_target, strict=True):
                 if blocks.n_groups:
                     value, *by_entry = self._surrogate(
-                        own_scores.take(blocks.rows), blocks.weights, blocks.bounds, with_value
+                        gather(own_scores, blocks.rows), blocks.weights, blocks.bounds, with_value
                     )
                     add_to_rows(blocks.rows, scale, *by_entry, *derivatives)
                     total += scale * value

@@ -16,7 +16,8 @@ from multirank.study.synthetic.world import COARSE, REMARK, World, two_labels
 def _worlds(study: Settings) -> Iterator[tuple[Settings, World]]:
     if "label_counts" in study:
         for count in study["label_counts"]:
-            angles, priors = (np.linspace(*study[key], count).tolist() for key in ("angle_range", "prior_range"))
+            first, last = zip(study["angle_range"], study["prior_range"], strict=True)
+            angles, priors = np.linspace(first, last, count).T
             yield {"labels": count}, World(angles, priors, study["tau"], COARSE)
     else:
         for angle, tau, prior in study.get("points") or product(study["angles"], study["taus"], study["priors"]):
