@@ -148,12 +148,13 @@ def test_early_stopping_ends_an_overfit_and_improves_on_it():
     assert stopped.score(X_test, Y_test) > full.score(X_test, Y_test)
 
 
-def test_held_out_rows_are_whole_groups_and_leave_training_its_pairs():
+@pytest.mark.parametrize("unit", ["groups", "clusters"])
+def test_held_out_rows_are_whole_units_and_leave_training_its_pairs(unit):
     _, Y = make_data()
     Y[:, 1] = np.arange(600) == 17
     groups = np.arange(600) % 20
     for seed in range(10):
-        train, held = hold_out(check_rows(Y, groups), 0.5, seed)
+        train, held = hold_out(check_rows(Y, **{unit: groups}), 0.5, seed)
         assert not set(groups[train]) & set(groups[held])
         assert 17 in train and 270 <= len(held) <= 300
 

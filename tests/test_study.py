@@ -10,6 +10,7 @@ from multirank.study.binarising import label_table
 from multirank.study.evaluation import measure
 from multirank.study.features import encode_matrix
 from multirank.study.plan import OBJECTIVES, expand_settings
+from multirank.study.reference import difference
 from multirank.study.splits import TEST, TRAIN, UNUSED, assign_roles, thin
 from multirank.study.synthetic import propositions
 from multirank.study.synthetic.world import FINE, best_aucs, two_labels
@@ -163,3 +164,11 @@ def test_only_loss_aggregation_orders_the_disputed_patterns():
         ["LoA, α₁ > α₂", "(1, 0)"],
         ["LoA, α₁ < α₂", "(0, 1)"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("auc", "boosted", "agrees"), [(0.601, False, True), (0.61, False, False), (0.61, True, True), (0.63, True, False)]
+)
+def test_only_trees_may_differ_from_the_reference_by_its_interval(auc, boosted, agrees):
+    stored = pd.DataFrame({"auc": [0.6], "ci_low_auc": [0.58], "ci_high_auc": [0.62]})
+    assert (difference(stored.assign(auc=auc), stored, boosted) == "") == agrees

@@ -9,13 +9,14 @@ from multirank import (
     LinearRanker,
     LossAggregation,
     MaxMin,
+    PairwiseLoss,
     diagnose,
     label_aucs,
     pareto_front,
     plot_pareto_front,
 )
-from multirank.rankers.design import Design
 from multirank.rankers.holdout import hold_out
+from multirank.rankers.leave_out import leave_out_shift
 from multirank.study.synthetic.world import COARSE, best_aucs, two_labels
 from multirank.validation import check_rows
 
@@ -46,17 +47,22 @@ def test_maxmin_balances_sharp_labels_that_small_changes_of_weight_turn_over():
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, sparse.csr_array])
-def test_leverages_predict_what_leaving_a_row_out_does(wrap):
+@pytest.mark.parametrize("cluster_size", [1, 3])
+def test_the_shift_predicts_what_refitting_without_a_cluster_does(wrap, cluster_size):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(60, 300)) * (rng.random((60, 300)) < 0.03)
-    hessian = rng.uniform(0.5, 1, 60) / 60
-    centred = X - hessian @ X / hessian.sum()
-    exact = [
-        row @ np.linalg.solve((centred.T * hessian) @ centred - bend * np.outer(row, row) + 0.05 * np.eye(300), row)
-        for row, bend in zip(centred, hessian, strict=True)
-    ]
-    tolerance = 1e-6 if wrap is np.asarray else 0.4  # Sparse features are taken as uncorrelated.
-    np.testing.assert_allclose(Design(wrap(X), 1).leverages(hessian, 0.05, None), exact, rtol=tolerance)
+    clusters = np.arange(90) // cluster_size
+    X = (rng.normal(size=(90, 200)) * (rng.random((90, 200)) < 0.04))[clusters] + rng.normal(0, 0.3, (90, 1)) * (
+        rng.random((90, 200)) < 0.02
+    )
+    Y = (rng.random((90, 1)) < 0.5)[clusters]
+    ranker = LinearRanker(l2=0.1, tol=1e-6)
+    scores = ranker.fit(X, Y).predict(X)
+    _, gradient, hessian = PairwiseLoss(LabelAggregation(), Y)(scores)
+    shift = leave_out_shift(wrap(X), check_rows(Y, clusters=clusters), hessian, ranker.l2)(gradient)
+    refitted = np.concatenate(
+        [ranker.fit(X[clusters != own], Y[clusters != own]).predict(X[clusters == own]) for own in np.unique(clusters)]
+    )
+    assert np.abs(scores + shift - refitted).mean() < 0.5 * np.abs(scores - refitted).mean()
 
 
 @pytest.mark.parametrize("ranker", [LinearRanker(), BoostedRanker(n_estimators=20)], ids=str)

@@ -20,6 +20,7 @@ def pareto_front(
     Y: ArrayLike,
     groups: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
     n_points: int = 11,
     validation_fraction: float = 0.3,
     random_state: Any = 0,
@@ -31,9 +32,9 @@ def pareto_front(
     `auc_<label>`, `diff_auc`, `min_auc`, `weight_<label>`, `on_front` (no other row is as good on every label
     and better on one) and `ranker`, which is fitted on the rows that were not held out.
     """
-    rows = check_rows(Y, groups, sample_weight)
+    rows = check_rows(Y, groups, sample_weight, clusters)
     check_consistent_length(X, rows.labels[0])
-    arrays = indexable(X, Y, groups, sample_weight)
+    arrays = indexable(X, Y, groups, sample_weight, clusters)
     train: list[Any]
     held: list[Any]
     train, held = (
@@ -49,7 +50,7 @@ def pareto_front(
     ]
     fit = ranker.fitter(*train)
     rankers = [fit(objective) for _, objective in progress_bar(points, "Rankers", ranker.verbose)]
-    aucs = np.array([label_aucs(held[1], fitted.predict(held[0]), *held[2:]) for fitted in rankers])
+    aucs = np.array([label_aucs(held[1], fitted.predict(held[0]), *held[2:4]) for fitted in rankers])
     weights = np.array([fitted.label_weights_ for fitted in rankers])
     gains = np.nan_to_num(aucs[:, None] - aucs)
     return pd.DataFrame(

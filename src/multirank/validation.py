@@ -21,13 +21,14 @@ class LabelledRows:
     """Everything about a set of rows but their features.
 
     `labels` is labels by rows and holds 0, 1 or `UNRATED`. `groups` numbers the groups from 0 in order of
-    first appearance. `groups` and `weights` are None where the caller gave none.
+    first appearance, as `clusters` does the clusters. These and `weights` are None where the caller gave none.
     """
 
     labels: np.ndarray
     names: tuple[Any, ...]
     groups: np.ndarray | None = None
     weights: np.ndarray | None = None
+    clusters: np.ndarray | None = None
 
     def __len__(self) -> int:
         return self.labels.shape[1]
@@ -38,7 +39,15 @@ class LabelledRows:
             self.names,
             None if self.groups is None else pd.factorize(self.groups[index])[0],
             None if self.weights is None else self.weights[index],
+            None if self.clusters is None else pd.factorize(self.clusters[index])[0],
         )
+
+    def has_groups(self) -> bool:
+        return self.groups is not None and bool(self.groups.any())
+
+    def units(self) -> np.ndarray | None:
+        """What is held out whole: groups if there are several, else clusters. None stands for single rows."""
+        return self.groups if self.has_groups() else self.clusters
 
     def row_weights(self) -> np.ndarray:
         return np.ones(len(self)) if self.weights is None else self.weights
@@ -59,14 +68,20 @@ class LabelledRows:
         return "no group with both a positive and a negative row"
 
 
-def check_rows(Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> LabelledRows:
+def check_rows(
+    Y: ArrayLike,
+    groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
+) -> LabelledRows:
     labels, names = _check_labels(Y)
     n_rows = labels.shape[1]
     return LabelledRows(
         labels,
         names,
-        None if groups is None else _check_groups(groups, n_rows),
+        None if groups is None else _check_ids(groups, n_rows, "groups"),
         None if sample_weight is None else _check_weights(sample_weight, n_rows),
+        None if clusters is None else _check_ids(clusters, n_rows, "clusters"),
     )
 
 
@@ -127,12 +142,12 @@ def _check_labels(Y: Any) -> tuple[np.ndarray, tuple[Any, ...]]:
     return np.ascontiguousarray((positive.view(np.int8) - unrated.view(np.int8)).T), names
 
 
-def _check_groups(groups: Any, n_rows: int) -> np.ndarray:
-    ids = groups if isinstance(groups, pd.Series) else np.asarray(groups)
-    _check_one_per_row(ids, n_rows, "groups (one id a row, not group sizes)")
+def _check_ids(given: Any, n_rows: int, name: str) -> np.ndarray:
+    ids = given if isinstance(given, pd.Series) else np.asarray(given)
+    _check_one_per_row(ids, n_rows, f"{name} (one id a row, not sizes)")
     codes = pd.factorize(ids)[0]
     if codes.min() < 0:
-        raise ValueError(f"groups has no id in row {codes.argmin()}")
+        raise ValueError(f"{name} has no id in row {codes.argmin()}")
     return codes
 
 

@@ -180,10 +180,12 @@ def report_job(_):
 
 
 def reference_job(refresh):
+    boosted = [n for n, table in PLAN.tables.items() if PLAN.experiments[table.experiment]["model"] == "lightgbm"]
     settings = {
         "folder": str(config["reference_dir"] or HOME / "results/reference"),
         "refresh": refresh,
         "datasets": {name: PLAN.dataset_of(name) for name in PLAN.tables},
+        "boosted": [*boosted, *SYNTHETIC_STUDIES, "dictatorship"],
     }
     return lambda _: job("reference", settings)
 

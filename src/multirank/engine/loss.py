@@ -62,7 +62,7 @@ class PairEngine:
         self._targets = objective.targets(rows)
         self.shares = np.array([target.share for target in self._targets])
 
-        one_group = rows.groups is None or not rows.groups.any()
+        one_group = not rows.has_groups()
         few_levels = all(len(target.grades) <= MAX_LEVELS for target in self._targets)
         self._grid = None
         if surrogate == "logistic" and one_group and few_levels:

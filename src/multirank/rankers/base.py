@@ -50,21 +50,34 @@ class Ranker(BaseEstimator, ABC):
     def _restore(self, state: dict[str, Any]) -> None: ...
 
     def fit(
-        self, X: Any, Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+        self,
+        X: Any,
+        Y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
     ) -> Self:
-        """Fit to `Y`, rows by labels: 0, 1, or NaN for not rated. With `groups`, pairs lie within a group."""
-        fitted = self.fitter(X, Y, groups, sample_weight)(self.objective)
+        """Fit to `Y`, rows by labels: 0, 1, or NaN for not rated. With `groups`, pairs lie within a group.
+
+        `clusters` mark related rows that still pair with all others. `MaxMin` and early stopping hold them out whole.
+        """
+        fitted = self.fitter(X, Y, groups, sample_weight, clusters)(self.objective)
         self.__dict__.pop("feature_names_in_", None)
         self.__dict__.update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
         return self
 
     def fitter(
-        self, X: Any, Y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+        self,
+        X: Any,
+        Y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
     ) -> Callable[[Objective | None], Self]:
         """A function from an objective to a fitted copy. Its fits share LightGBM's bins, or start warm."""
         template = clone(self)
         features = template._check_features(X, reset=True)
-        rows = check_rows(Y, groups, sample_weight)
+        rows = check_rows(Y, groups, sample_weight, clusters)
         if features.shape[0] != len(rows):
             raise ValueError(f"Mismatched lengths: X has {features.shape[0]} rows, but Y has {len(rows)}")
         trainer = template._trainer(features, rows)

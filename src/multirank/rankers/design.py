@@ -11,7 +11,6 @@ from multirank.validation import LabelledRows
 
 CHUNK_CELLS = 1 << 20
 MAX_WHITENED_FEATURES = 600
-MAX_EXACT_LEVERAGES = 2500
 TYPICAL_CURVATURE = 0.2  # Of one pair's logistic loss, whose largest is 0.25.
 
 
@@ -38,25 +37,6 @@ class Design:
             return self.features.T @ by_row
         sums = parallel_map(lambda rows: _sum_rows(self.features[rows], by_row[rows]), self._chunks, self._threads)
         return np.sum(sums, axis=0)
-
-    def leverages(self, hessian: np.ndarray, l2: float, groups: np.ndarray | None) -> np.ndarray:
-        """How far each row's score moves, for each unit of its gradient, when the row is left out of the fit."""
-        if sparse.issparse(self.features) or self.features.shape[1] > MAX_EXACT_LEVERAGES:
-            # Features this many are taken as uncorrelated.
-            squares = sparse.csr_array(self.features, dtype=float).power(2).tocoo()
-            others = (squares.T @ hessian)[squares.col] - hessian[squares.row] * squares.data
-            return np.bincount(squares.row, squares.data / (others + l2 + 1e-12), len(hessian))
-        groups = np.zeros(len(hessian), int) if groups is None else groups
-        shares = hessian / (np.bincount(groups, hessian) + 1e-300)[groups]
-        centres = sparse.csr_array((shares, (groups, np.arange(len(groups))))) @ self.features
-
-        def centred(rows: slice) -> np.ndarray:
-            return self.features[rows] - centres[groups[rows]]
-
-        curvature = sum((own := centred(rows) * np.sqrt(hessian[rows, None])).T @ own for rows in self._chunks)
-        root = _inverse_root(curvature + np.diag(l2 + 1e-9 * np.diag(curvature) + 1e-300))
-        included = np.concatenate([np.square(centred(rows) @ root).sum(axis=1) for rows in self._chunks])
-        return included / np.maximum(1 - hessian * included, 1e-3)
 
 
 class Whitening:
@@ -88,7 +68,7 @@ class Whitening:
             gaps *= self._scale
             correlation = gaps.T @ gaps * (TYPICAL_CURVATURE / len(gaps))
             np.fill_diagonal(correlation, 1 + 1e-6)
-            self._root = _inverse_root(correlation)
+            self._root = inverse_root(correlation)
 
     def to_coefficients(self, step: np.ndarray) -> np.ndarray:
         return self._scale * (step if self._root is None else self._root @ step)
@@ -97,7 +77,7 @@ class Whitening:
         return self._scale * gradient if self._root is None else (self._scale * gradient) @ self._root
 
 
-def _inverse_root(matrix: np.ndarray) -> np.ndarray:
+def inverse_root(matrix: np.ndarray) -> np.ndarray:
     """R with R Rᵀ equal to the inverse of `matrix`."""
     return linalg.lapack.dtrtri(linalg.cholesky(matrix, check_finite=False))[0]
 

@@ -13,6 +13,7 @@ from multirank.metrics import AucMeter
 from multirank.objectives import MaxMin, Objective
 from multirank.progress import progress_bar
 from multirank.rankers.design import Design, Whitening
+from multirank.rankers.leave_out import Shift, leave_out_shift
 from multirank.rankers.native_threads import one_blas_thread
 from multirank.rankers.steering import Steering
 from multirank.validation import LabelledRows, NothingToRank
@@ -46,17 +47,17 @@ class LinearTrainer:
             return self._finish(engine, weights) | {"label_weights_": weights}
 
     def _search_weights(self, engine: PairEngine) -> np.ndarray:
-        """Rough fits, judged by approximate leave-one-out scores. The coefficients end at the best of them."""
+        """Rough fits, judged by the scores of rows as if left out. The coefficients end at the best of them."""
         rows = self._rows
         steering, meter = Steering(rows), AucMeter(rows, self._threads)
         rarest = min(min(rows.class_counts(label)) for label in range(len(rows.names)))
-        leverages: Any = 0.0
+        shift: Shift = np.zeros_like
         tried: list[tuple[float, np.ndarray, np.ndarray]] = []
         while len(tried) < STEERING_ROUNDS and not steering.settled:
             self._minimise(engine, steering.weights, self._settings.tol * (ROUGHNESS if tried else 1))
             if not tried and rarest < TRUSTED_ROWS_PER_FEATURE * len(self._coefficients):
-                leverages = self._design.leverages(self._hessian, self._settings.l2, rows.groups)
-            aucs = meter(self._scores + leverages * self._gradient)
+                shift = leave_out_shift(self._design.features, rows, self._hessian, self._settings.l2)
+            aucs = meter(self._scores + shift(self._gradient))
             tried.append((steering.soft_minimum(aucs), steering.weights, self._coefficients))
             steering.leap(aucs)
         _, weights, self._coefficients = max(tried, key=lambda attempt: attempt[0])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,20 +23,15 @@ class Labelled:
     roles: np.ndarray
     groups: np.ndarray | None = None
     weights: np.ndarray | None = None
+    clusters: np.ndarray | None = None
 
     def label(self, rule: str) -> np.ndarray:
         return self.values[self.rules.tolist().index(rule)]
 
-    def select(
-        self, labels: dict[str, str], index: np.ndarray
-    ) -> tuple[pd.DataFrame, np.ndarray | None, np.ndarray | None]:
-        """Y, groups and sample weights of some rows."""
+    def select(self, labels: dict[str, str], index: np.ndarray) -> tuple[Any, ...]:
+        """Y, groups, sample weights and clusters of some rows."""
         Y = pd.DataFrame({name: self.label(rule)[index] for name, rule in labels.items()})
-        return (
-            Y,
-            None if self.groups is None else self.groups[index],
-            None if self.weights is None else self.weights[index],
-        )
+        return Y, *(None if by_row is None else by_row[index] for by_row in (self.groups, self.weights, self.clusters))
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -55,6 +50,7 @@ def label_table(table: pd.DataFrame, settings: Settings) -> Labelled:
         assign_roles(split, np.arange(len(table)) if units is None else units, settings["seed"]),
         groups,
         row_weights(table, settings.get("weight")),
+        units if groups is None else None,
     )
 
 

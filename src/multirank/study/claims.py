@@ -133,7 +133,7 @@ def judge_claims(experiments: Settings, aucs: dict[str, pd.DataFrame], missing: 
 
 def lay_out_claims(claims: pd.DataFrame, caption: str) -> Table:
     def signed(value: float) -> str:
-        return "" if pd.isna(value) else f"{value:+.3f}".replace("-", "−")
+        return "" if pd.isna(value) else f"{value:+z.3f}".replace("-", "−")
 
     def cells(row: Any) -> list[Cell]:
         verdict = [Cell(str(row.claim)), Cell(row.setting), Cell(row.verdict, bold=True)]

@@ -49,7 +49,7 @@ class Comparison:
         self._encode = table_encoder(table, request.model, request.columns)
         split = DEFAULT_SPLIT | {"trials": request.trials}
         self._labelled = label_table(table, request.columns | {"split": split, "seed": request.seed})
-        Y, groups, weights = self._labelled.select(self._labels, table.index.to_numpy())
+        Y, groups, weights, _ = self._labelled.select(self._labels, table.index.to_numpy())
         check_objective(LossAggregation(), check_rows(Y, groups, weights))
         found = diagnose(Y, groups=groups, sample_weight=weights)
         numbers = found.table[["prior", "alpha", "balancing_weight", "disagreement"]]

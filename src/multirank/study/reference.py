@@ -10,7 +10,7 @@ from multirank.atomic import atomic_path, write_text
 from multirank.study.job import Job
 
 MANIFEST = "data.json"
-TOLERANCE = 0.002  # Other processors and library builds move trees a little.
+TOLERANCE = 0.002
 
 
 def run(job: Job) -> None:
@@ -20,7 +20,7 @@ def run(job: Job) -> None:
     if job.settings["refresh"]:
         refresh(folder, results, records)
     else:
-        verify(folder, results, records, job.settings["datasets"])
+        verify(folder, results, records, job.settings["datasets"], job.settings["boosted"])
 
 
 def refresh(folder: Path, results: list[Path], records: dict) -> None:
@@ -36,8 +36,8 @@ def refresh(folder: Path, results: list[Path], records: dict) -> None:
     write_text(folder / MANIFEST, json.dumps({"data": records, "files": files}, indent=1) + "\n")
 
 
-def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, str]) -> None:
-    """`datasets` names the data set of each table that has one."""
+def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, str], boosted: list[str]) -> None:
+    """`datasets` names the data set of each table that has one. The `boosted` tables come from trees."""
     known = json.loads((folder / MANIFEST).read_text("utf-8"))["data"]
     same = [name for name, record in records.items() if known.get(name, {}).get("digest") == record["digest"]]
     faults, compared = [], 0
@@ -47,9 +47,9 @@ def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, 
             print(f"{path.stem}: skipped, as the reference has no such table from the same data")
             continue
         fresh, stored = pd.read_csv(path), pd.read_csv(snapshot)
-        if "dataset" in fresh:
-            fresh, stored = (table[table["dataset"].isna() | table["dataset"].isin(same)] for table in (fresh, stored))
-        fault = difference(fresh, stored)
+        if "verdict" in fresh:
+            fresh, stored = (comparable_claims(table, same, boosted) for table in (fresh, stored))
+        fault = difference(fresh, stored, path.stem in boosted)
         print(f"{path.stem}: {fault or 'agrees'}")
         faults += [path.stem] * bool(fault)
         compared += 1
@@ -57,16 +57,30 @@ def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, 
         raise ValueError(
             f"These tables differ from the reference: {', '.join(faults)}" if faults else "Nothing to compare"
         )
-    print(f"{compared} tables agree with the reference within {TOLERANCE}")
+    print(f"{compared} tables agree with the reference: within {TOLERANCE} or, for trees, within its intervals")
 
 
-def difference(fresh: pd.DataFrame, stored: pd.DataFrame) -> str:
+def comparable_claims(claims: pd.DataFrame, datasets: list[str], boosted: list[str]) -> pd.DataFrame:
+    same_data = claims["dataset"].isna() | claims["dataset"].isin(datasets)
+    from_trees = claims["setting"].str.extract(r"([\w-]+)")[0].isin(boosted)
+    # The evidence spells out numbers that have their own columns.
+    return claims[same_data & ~from_trees].drop(columns="evidence")
+
+
+def difference(fresh: pd.DataFrame, stored: pd.DataFrame, boosted: bool) -> str:
+    """Another processor's last digit can turn a tree's split, and on few rows all later trees with it."""
     if list(fresh.columns) != list(stored.columns) or len(fresh) != len(stored):
         return "the rows or columns differ"
-    for column in fresh.columns.drop("evidence", errors="ignore"):  # It spells out numbers that have their own columns.
+    for column in fresh.columns:
+        if boosted and column.startswith(("se_", "ci_", "pooled_")):
+            continue
         ours, theirs = fresh[column].to_numpy(), stored[column].to_numpy()
         if ours.dtype.kind in "if" and theirs.dtype.kind in "if":
             equal = np.isclose(ours, theirs, rtol=0, atol=TOLERANCE, equal_nan=True)
+            if boosted and f"ci_low_{column}" in stored:
+                equal |= (stored[f"ci_low_{column}"].to_numpy() <= ours) & (
+                    ours <= stored[f"ci_high_{column}"].to_numpy()
+                )
         else:
             equal = ours.astype(str) == theirs.astype(str)
         if not equal.all():

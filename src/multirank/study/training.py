@@ -56,7 +56,7 @@ def _score_methods(
     features: Any, rows: Any, methods: Settings, model: str, params: Settings
 ) -> Iterator[tuple[str, np.ndarray | None, str]]:
     """Each method's name, test scores and note. A label with no pair to train on is left out, and noted."""
-    Y, groups, weights = rows
+    Y, groups, weights, clusters = rows
     labels = list(Y.columns)
     usable = AucMeter(check_rows(*rows)).has_pairs() if len(Y) else np.zeros(len(labels), bool)
     left_out = [label for label, used in zip(labels, usable, strict=True) if not used]
@@ -66,7 +66,7 @@ def _score_methods(
     @cache
     def fitter(surrogate: str | None) -> Any:
         chosen = params | ({"surrogate": surrogate} if surrogate else {})
-        return make_ranker(model, **chosen).fitter(features[0], Y, groups, weights)
+        return make_ranker(model, **chosen).fitter(features[0], Y, groups, weights, clusters)
 
     @cache
     def pointwise() -> Pointwise:
