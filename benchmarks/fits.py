@@ -16,6 +16,14 @@ from sklearn.linear_model import LogisticRegression
 from multirank import BoostedRanker, LinearRanker, LossAggregation, MaxMin
 
 ROUNDS, LEAVES = 100, 31
+SLOW_SECONDS = 30  # A slower peer is timed once.
+# XGBoost's fastest setting, and none of its rescaling, which is not meant for AUC.
+ONE_PAIR_A_ROW = {
+    "lambdarank_pair_method": "mean",
+    "lambdarank_num_pair_per_sample": 1,
+    "lambdarank_normalization": False,
+    "lambdarank_score_normalization": False,
+}
 Predict = Callable[[np.ndarray], np.ndarray]
 
 
@@ -38,14 +46,9 @@ def _lightgbm(data: lightgbm.Dataset, rate: float, **params: object) -> Predict:
     return lightgbm.train(shared | params, data, ROUNDS).predict
 
 
-def xgboost_pairwise(rows: Rows, rate: float) -> Predict:
-    """One sampled pair a row, its fastest setting, and none of its rescaling, which is not meant for AUC."""
-    params = {
+def xgboost_pairwise(rows: Rows, rate: float, pairs: dict[str, object] = ONE_PAIR_A_ROW) -> Predict:
+    params = pairs | {
         "objective": "rank:pairwise",
-        "lambdarank_pair_method": "mean",
-        "lambdarank_num_pair_per_sample": 1,
-        "lambdarank_normalization": False,
-        "lambdarank_score_normalization": False,
         "grow_policy": "lossguide",
         "max_depth": 0,
         "max_leaves": LEAVES,
@@ -115,17 +118,22 @@ def against_pairwise(data_dir: Path) -> None:
         large = len(problem.train.X) >= LARGE
         rate, mine, auc = at_best_rate(ours, problem)
         peers = [
-            ("XGBoost rank:pairwise", xgboost_pairwise, 2.5),
+            ("XGBoost, one pair a row", xgboost_pairwise, 2.5),
             ("CatBoost PairLogit", catboost_pairwise, 5),
         ]
         if problem.name.startswith("MSLR"):
             peers += [
+                ("XGBoost, its default pairs", partial(xgboost_pairwise, pairs={}), 2.5),
                 ("lambdarank", lambdarank, 1.5),
                 ("lambdarank, all pairs", partial(lambdarank, top=10_000), 2),
             ]
         for name, fit, target in peers:
             their_rate, theirs, their_auc = at_best_rate(fit, problem)
+            if theirs < SLOW_SECONDS:
+                fits = partial(ours, problem.train, rate), partial(fit, problem.train, their_rate)
+                mine, theirs = seconds(*fits, repeats=3)
             detail = f"AUC {their_auc:.4f} at rate {their_rate:g}; ours {auc:.4f} at {rate:g}"
+            detail += ", **lower**" * bool(auc < their_auc)
             report(
                 f"{name} / BoostedRanker: {problem.name}",
                 theirs / mine,
