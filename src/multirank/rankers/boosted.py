@@ -32,7 +32,7 @@ class BoostedRanker(Ranker):
     early_stopping : True (20) or the number of rounds to wait for a better `score` on held-out rows or groups.
     validation_fraction : the share held out for early stopping.
     lightgbm_params : further LightGBM parameters, such as {"feature_fraction": 0.8}.
-    n_jobs : threads; None means every core.
+    n_jobs : the most threads to use; None means every core. Small data takes fewer.
     random_state : seeds LightGBM and the choice of held-out rows.
     verbose : show a progress bar on a terminal.
 

@@ -19,6 +19,7 @@ from multirank.rankers.steering import Steering
 from multirank.validation import LabelledRows, NothingToRank
 
 DEFAULT_PATIENCE = 20
+CELLS_PER_THREAD = 200_000  # With fewer, LightGBM's threads mostly wait for each other, above all on a busy machine.
 PARKING_ROWS_PER_THREAD = 40_000  # With fewer, restarting threads costs more than it saves.
 PILOT_STRIDE = 4  # One round of a pilot stands for this many of the real fit.
 STEER_EVERY = 2
@@ -62,7 +63,8 @@ class Ensemble:
 
 class BoostedTrainer:
     def __init__(self, settings: Any, features: Any, rows: LabelledRows) -> None:
-        self._settings, self._rows, self._threads = settings, rows, thread_count(settings.n_jobs)
+        self._settings, self._rows = settings, rows
+        self._threads = min(thread_count(settings.n_jobs), 1 + features.size // CELLS_PER_THREAD)
         self._seed = int(check_random_state(settings.random_state).randint(2**31 - 1))
         leaf_rows = settings.min_child_samples
         self._params = {
