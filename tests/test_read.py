@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from multirank.tabular.cells import type_columns
 from multirank.tabular.grid import MAX_COLUMNS
 from multirank.tabular.read import read_cells, read_table
 from multirank.tabular.write import csv_text
@@ -162,3 +163,13 @@ def test_formulas_stay_text_and_numbers_stay_numbers():
     frame = pd.DataFrame({"=1+1": ["+x", "-x", "@x", "-1+1", "-1.5", "-1e-3", None], "n": -1 / 3})
     cells = ["'+x", "'-x", "'@x", "'-1+1", "-1.5", "-1e-3", ""]
     assert csv_text(frame, "%.2f") == "'=1+1,n\n" + "".join(f"{cell},-0.33\n" for cell in cells)
+
+
+@pytest.mark.parametrize("mark", [",", "."])
+def test_a_column_of_whole_numbers_proves_its_own_thousands_mark(mark):
+    def typed(values):
+        return type_columns(pd.DataFrame({"n": [f"{value:,}".replace(",", mark) for value in values]}))[0]["n"].tolist()
+
+    values = list(range(-40, 3000, 37))
+    assert typed(values) == values
+    assert 1250 not in typed([*range(1, 30), *range(1250, 1290)])  # Kilograms, say.

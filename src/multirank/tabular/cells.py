@@ -10,7 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from multirank.tabular.names import fold
-from multirank.tabular.spellings import COMMA, DATE, NUMBER, POINT, Readings, read_dates, read_numbers
+from multirank.tabular.spellings import (
+    COMMA,
+    DATE,
+    NUMBER,
+    POINT,
+    Readings,
+    narrow_to_thousands,
+    read_dates,
+    read_numbers,
+)
 
 MISSING = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!")
 # Among words these can be real categories.
@@ -161,7 +170,7 @@ def _candidates(cells: pd.Series) -> tuple[_Column, Readings]:
         is_date = len(column.texts) and re.match(DATE, column.texts[0].as_py())
         read = read_dates if is_date else read_numbers
         if _complete(read(column.texts[:_CELLS_SAMPLED])):
-            return column, _complete(read(column.texts))
+            return column, narrow_to_thousands(_complete(read(column.texts)))
     return column, {}
 
 

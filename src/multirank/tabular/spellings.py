@@ -14,6 +14,7 @@ Readings = dict[str, np.ndarray]
 POINT, COMMA = "decimal point", "decimal comma"
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
+_ENOUGH_NUMBERS = 10
 _CURRENCIES = "$€£¥₹"
 _ACCOUNTING = {
     "−": "-",
@@ -58,6 +59,22 @@ def read_numbers(texts: pa.Array) -> Readings:
         fits = pc.match_substring_regex(texts, f"^{_number_pattern(decimal, thousands)}$")
         digits = pc.replace_substring_regex(pc.if_else(fits, texts, "nan"), f"[{thousands} ']", "")
         readings[convention] = pc.replace_substring(digits, decimal, ".").cast("float64").to_numpy() / divisors
+    return readings
+
+
+def narrow_to_thousands(readings: Readings) -> Readings:
+    """Many numbers like `734` beside many like `1,250` have a thousands mark.
+
+    A writer of decimals would have either padded the first or trimmed the second.
+    """
+    if readings.keys() != _NUMBER_MARKS.keys():
+        return readings
+    marked = readings[POINT] != readings[COMMA]
+    for convention, values in readings.items():
+        bare, grouped = np.abs(values[~marked]), np.abs(values[marked])
+        plenty = min(np.count_nonzero(bare >= 100), len(grouped)) >= _ENOUGH_NUMBERS
+        if plenty and bare.max() < 1000 <= grouped.min() and (grouped % 10 == 0).any():
+            return {convention: values}
     return readings
 
 
