@@ -29,7 +29,8 @@ lint: .venv/ready
 	$(BIN)/snakemake --lint
 
 smoke: .venv/ready
-	$(SNAKEMAKE) --configfile workflow/smoke.yaml -- all reference
+	$(SNAKEMAKE) --configfile workflow/smoke.yaml -- all tables figures reference
+	$(SNAKEMAKE) --configfile workflow/smoke.yaml -- verify
 
 bench: .venv/ready
 	$(BIN)/pip install --quiet -r envs/bench.txt
