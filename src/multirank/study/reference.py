@@ -47,7 +47,7 @@ def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, 
             print(f"{path.stem}: skipped, as the reference has no such table from the same data")
             continue
         fresh, stored = pd.read_csv(path), pd.read_csv(snapshot)
-        if "verdict" in fresh:
+        if path.stem == "claims":
             fresh, stored = (comparable_claims(table, same, boosted) for table in (fresh, stored))
         fault = difference(fresh, stored, path.stem in boosted)
         print(f"{path.stem}: {fault or 'agrees'}")

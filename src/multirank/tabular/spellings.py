@@ -72,7 +72,7 @@ def narrow_to_thousands(readings: Readings) -> Readings:
     marked = readings[POINT] != readings[COMMA]
     for convention, values in readings.items():
         bare, grouped = np.abs(values[~marked]), np.abs(values[marked])
-        plenty = min(np.count_nonzero(bare >= 100), len(grouped)) >= _ENOUGH_NUMBERS
+        plenty = min(len(bare[bare >= 100]), len(grouped)) >= _ENOUGH_NUMBERS
         if plenty and bare.max() < 1000 <= grouped.min() and (grouped % 10 == 0).any():
             return {convention: values}
     return readings
