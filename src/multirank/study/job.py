@@ -1,6 +1,7 @@
 """Run one step of the workflow: a module whose `run` takes a `Job`."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -35,3 +36,4 @@ def main() -> None:
         step.run(Job(arguments.description["settings"], arguments.inputs, arguments.outputs, arguments.threads))
     except (ValueError, OSError) as error:
         sys.exit(f"Error: {error}")
+    gc.freeze()  # Collecting the libraries' objects on the way out would take a third as long as importing them.
