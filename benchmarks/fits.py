@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from time import perf_counter
 
 import catboost
 import lightgbm
@@ -16,7 +15,6 @@ from sklearn.linear_model import LogisticRegression
 from multirank import BoostedRanker, LinearRanker, LossAggregation, MaxMin
 
 ROUNDS, LEAVES = 100, 31
-SLOW_SECONDS = 30  # A slower peer is timed once.
 # XGBoost's fastest setting, and none of its rescaling, which is not meant for AUC.
 ONE_PAIR_A_ROW = {
     "lambdarank_pair_method": "mean",
@@ -74,22 +72,19 @@ def catboost_pairwise(rows: Rows, rate: float) -> Predict:
     return model.fit(rows.X, rows.Y.sum(axis=1), group_id=groups).predict
 
 
-def at_best_rate(fit: Callable[[Rows, float], Predict], problem: Problem) -> tuple[float, float, float]:
-    """Double or halve the learning rate while validation AUC improves; give the rate, its time and its test AUC."""
+def at_best_rate(fit: Callable[[Rows, float], Predict], problem: Problem) -> tuple[float, float]:
+    """Double or halve the learning rate while validation AUC improves; give the rate and its test AUC."""
 
     @cache
-    def attempt(rate: float) -> tuple[float, float, float]:
-        start = perf_counter()
-        predict = fit(problem.train, rate)
-        took = perf_counter() - start
-        validation, test = (rows.mean_auc(predict(rows.X)) for rows in (problem.validation, problem.test))
-        return validation, took, test
+    def aucs(rate: float) -> np.ndarray:
+        fitted = ((fit(train, rate), held) for train, *held in problem.folds)
+        return np.mean([[rows.mean_auc(predict(rows.X)) for rows in held] for predict, held in fitted], axis=0)
 
     rate = 0.2
     for factor in (2, 0.5):
-        while 0.02 < rate * factor < 2 and attempt(rate * factor)[0] > attempt(rate)[0]:
+        while 0.02 < rate * factor < 2 and aucs(rate * factor)[0] > aucs(rate)[0]:
             rate *= factor
-    return rate, *attempt(rate)[1:]
+    return rate, aucs(rate)[1]
 
 
 def _problems(data_dir: Path) -> list[Problem]:
@@ -116,7 +111,7 @@ def against_pointwise(data_dir: Path) -> None:
 def against_pairwise(data_dir: Path) -> None:
     for problem in _problems(data_dir):
         large = len(problem.train.X) >= LARGE
-        rate, mine, auc = at_best_rate(ours, problem)
+        rate, auc = at_best_rate(ours, problem)
         peers = [
             ("XGBoost, one pair a row", xgboost_pairwise, 2.5),
             ("CatBoost PairLogit", catboost_pairwise, 5),
@@ -128,10 +123,9 @@ def against_pairwise(data_dir: Path) -> None:
                 ("lambdarank, all pairs", partial(lambdarank, top=10_000), 2),
             ]
         for name, fit, target in peers:
-            their_rate, theirs, their_auc = at_best_rate(fit, problem)
-            if theirs < SLOW_SECONDS:
-                fits = partial(ours, problem.train, rate), partial(fit, problem.train, their_rate)
-                mine, theirs = seconds(*fits, repeats=3)
+            their_rate, their_auc = at_best_rate(fit, problem)
+            fits = partial(ours, problem.train, rate), partial(fit, problem.train, their_rate)
+            mine, theirs = seconds(*fits, repeats=1 if fit is catboost_pairwise else 3)  # It takes minutes.
             detail = f"AUC {their_auc:.4f} at rate {their_rate:g}; ours {auc:.4f} at {rate:g}"
             detail += ", **lower**" * bool(auc < their_auc)
             report(
@@ -161,7 +155,8 @@ def maxmin(data_dir: Path) -> None:
     for problem in [*small, banking(data_dir), generated(100_000, group_size=100)]:
         for ranker, target, repeats in ((BoostedRanker, 2, 3), (LinearRanker, 5, 9)):
             fits = [partial(ranker(objective).fit, *problem.train) for objective in (MaxMin(), LossAggregation())]
-            worst = [problem.test.worst_auc(fit().predict(problem.test.X)) for fit in fits]
+            test = problem.folds[0].test
+            worst = [test.worst_auc(fit().predict(test.X)) for fit in fits]
             steered, plain = seconds(*fits, repeats=repeats)
             detail = "Min {:.3f} against {:.3f}".format(*worst)
             report(f"MaxMin / LoA, {ranker.__name__}: {problem.name}", steered / plain, target, detail=detail)

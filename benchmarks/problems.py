@@ -1,7 +1,6 @@
 """The data that fits are timed on, each with validation and test rows."""
 
 import tempfile
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -30,12 +29,23 @@ class Rows(NamedTuple):
         return label_aucs(self.Y, scores, self.groups).min()
 
 
-@dataclass
-class Problem:
-    name: str
+class Fold(NamedTuple):
     train: Rows
     validation: Rows
     test: Rows
+
+
+class Problem(NamedTuple):
+    """Fits are timed on `train`, and judged by their mean AUC over the `folds`."""
+
+    name: str
+    train: Rows
+    folds: list[Fold]
+
+
+def _one_fold(name: str, rows: Rows, parts: list[np.ndarray]) -> Problem:
+    fold = Fold(*map(rows.take, parts))
+    return Problem(name, fold.train, [fold])
 
 
 def generated(n_rows: int, group_size: int | None = None, n_features: int = 50, n_labels: int = 2) -> Problem:
@@ -50,7 +60,7 @@ def generated(n_rows: int, group_size: int | None = None, n_features: int = 50, 
     shape = f"queries of about {group_size}" if group_size else "one group"
     labels = f", {n_labels} labels" if n_labels != 2 else ""
     parts = np.split(np.arange(total), [n_rows, n_rows + 100_000])
-    return Problem(f"generated {n_rows:,} × {n_features}, {shape}{labels}", *map(rows.take, parts))
+    return _one_fold(f"generated {n_rows:,} × {n_features}, {shape}{labels}", rows, parts)
 
 
 def banking(data_dir: Path) -> Problem:
@@ -62,11 +72,11 @@ def banking(data_dir: Path) -> Problem:
         None,
     )
     parts = np.split(np.random.default_rng(0).permutation(len(table)), [31_647, 38_000])
-    return Problem("Banking", *map(rows.take, parts))
+    return _one_fold("Banking", rows, parts)
 
 
 def mslr(data_dir: Path) -> Problem:
-    """Up to 20,000 rows of MSLR, with the training queries repeated under new ids."""
+    """Up to 20,000 rows of MSLR in its five folds. For timing, the first fold's queries are repeated under new ids."""
     table, matrix = _parse("mslr", data_dir, 20_000)
     logs = np.sign(matrix) * np.log1p(np.abs(matrix))
     X = (logs - logs.mean(axis=0)) / (logs.std(axis=0) + 1e-6)
@@ -75,11 +85,13 @@ def mslr(data_dir: Path) -> Problem:
         1.0 * np.column_stack([table["feature_134"] > 0, table["grade"] >= 1]),
         pd.factorize(table["qid"])[0],
     )
-    train, validation, test = (rows.take(np.flatnonzero(table["part"].isin(own))) for own in ([0, 1, 2], [3], [4]))
+    turns = [(table["part"] - first) % 5 for first in range(5)]
+    folds = [Fold(*(rows.take(np.flatnonzero(own)) for own in (turn < 3, turn == 3, turn == 4))) for turn in turns]
+    train = folds[0].train
     copies = -(-LARGE // len(train.X))
     groups = np.concatenate([train.groups + copy * (train.groups.max() + 1) for copy in range(copies)])
     enlarged = Rows(np.tile(train.X, (copies, 1)), np.tile(train.Y, (copies, 1)), groups)
-    return Problem(f"MSLR sample repeated to {len(groups):,} rows", enlarged, validation, test)
+    return Problem(f"MSLR sample repeated to {len(groups):,} rows", enlarged, folds)
 
 
 def _parse(name: str, data_dir: Path, max_rows: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
