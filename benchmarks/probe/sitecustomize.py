@@ -29,6 +29,20 @@ def counted(function):
     return wrapper
 
 
+def record():
+    Path(os.environ["WORK_TIMES"], str(os.getpid())).write_text(str(process_time() - overhead))
+
+
+def restart():
+    """A forked step's clock starts anew, and it leaves by `os._exit`."""
+    global overhead
+    overhead, leave = process_time(), os._exit
+    os._exit = lambda status: (record(), leave(status))
+
+
 if sys.orig_argv[1].endswith("step.py"):
     _bootstrap._find_and_load = counted(_bootstrap._find_and_load)
-    atexit.register(lambda: Path(os.environ["WORK_TIMES"], str(os.getpid())).write_text(str(process_time() - overhead)))
+    atexit.register(record)
+elif sys.orig_argv[-1] == "multirank.study.forking":  # All the server's own time is overhead.
+    _bootstrap._find_and_load = counted(_bootstrap._find_and_load)
+    os.register_at_fork(after_in_child=restart)

@@ -12,6 +12,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.utils import validate
 
 from multirank.study.fingerprint import PACKAGE, fingerprint
+from multirank.study.forking import start_server
 from multirank.study.plan import Plan
 from multirank.study.sources import Sources
 
@@ -50,8 +51,8 @@ SHOWN = "%s 2>&1 | tee {log:q}" % STEP
 
 def job(step, settings, *more_code):
     """A step's description. It is a parameter, so a change of its settings or its code reruns it."""
-    code = fingerprint(f"study.{step}", *more_code)
-    return json.dumps({"step": step, "settings": settings, "code": code})
+    modules = [f"study.{step}", *more_code]
+    return json.dumps({"modules": modules, "settings": settings, "code": fingerprint(*modules)})
 
 
 def pick(settings, *keys):
@@ -139,6 +140,8 @@ onstart:
     for folder in ("cache", "tables", "figures"):
         for leftover in Path(RESULTS, folder).rglob(".partial-*"):
             leftover.unlink()
+    if sys.platform == "linux" and workflow.local_exec and not IN_CONDA:
+        start_server()
 
 
 wildcard_constraints:

@@ -5,6 +5,6 @@ import sys
 
 if __name__ == "__main__":
     sys.path.append(os.environ["STEP_PATH"])
-    from multirank.study.job import main
+    from multirank.study.forking import main
 
     main()

@@ -40,7 +40,7 @@ def download(folder: Path, source: dict[str, Any], network: dict[str, Any]) -> N
         }
         failure = Path(cache, "failure.pickle")
         arguments = [str(folder), json.dumps(source), json.dumps(network), str(failure)]
-        command = [sys.executable, "-m", f"{__package__}.hub", *arguments]
+        command = [sys.executable, "-Pm", f"{__package__}.hub", *arguments]
         finished = subprocess.run(command, env=os.environ | settings, check=False)
         if failure.exists() and failure.stat().st_size:
             raise pickle.loads(failure.read_bytes())
