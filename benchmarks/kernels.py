@@ -73,8 +73,8 @@ def _work(data_dir: Path, folder: str, scale: int) -> Iterator[tuple[str, Callab
         yield f"label_aucs, {shape}", partial(label_aucs, Y, scores, groups)
         yield f"evaluate, {shape}", partial(evaluate, Y, scores, groups)
     wide = PairwiseLoss(LossAggregation(), Y)
-    yield "logistic engine, widely spread scores, equally dense", partial(wide, 2.5e5 * scale * scores)
-    yield "logistic engine, scores within ±1e6, so 10 × as dense", partial(wide, 2.5e5 * scores)
+    for deviation in (2.5e4, 2.5e5):
+        yield f"logistic engine, scores with a deviation of {deviation:,.0f}", partial(wide, deviation * scores)
     yield "LETOR reader", partial(read_letor, _letor_file(data_dir, folder, 50_000 * scale))
     table = pd.DataFrame({"label": Y[:, 0], "score": scores.round(4), "kind": np.where(Y[:, 1], "a", "b")})[
         : n_rows // 10

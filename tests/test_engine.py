@@ -22,7 +22,7 @@ SCORES = {
     "normal": lambda rng, Y: rng.normal(size=len(Y)),
     "narrow": lambda rng, Y: 0.05 * rng.normal(size=len(Y)),
     "broad": lambda rng, Y: rng.uniform(-60, 60, len(Y)),
-    "windowed": lambda rng, Y: rng.uniform(-200, 200, len(Y)),
+    "past the grid": lambda rng, Y: rng.uniform(-200, 200, len(Y)),
     "tied": lambda rng, Y: rng.integers(-2, 3, len(Y)).astype(float),
     "tied between nodes": lambda rng, Y: rng.integers(0, 2, len(Y)) / 16 + 1 / 32,
     "constant": lambda rng, Y: np.full(len(Y), 0.3),
@@ -105,10 +105,11 @@ def test_sorting_by_buckets_equals_a_plain_sort(monkeypatch, kind):
         np.testing.assert_array_equal(permutation.undo(permutation.apply(np.arange(900.0))), np.arange(900))
 
 
-def test_large_clusters_far_apart_use_grids_within_windows():
+@pytest.mark.parametrize("digits", [0, 9], ids=["tied", "distinct"])
+def test_dense_clusters_far_apart_match_the_definition(digits):
     rng = np.random.default_rng(2)
     Y = 1.0 * (rng.random((1500, 1)) < 0.5)
-    scores = rng.choice([-1e6, 0, 45, 90], 1500) + rng.normal(size=1500)
+    scores = rng.choice([-1e6, 0, 45, 90], 1500) + rng.normal(size=1500).round(digits)
     assert_matches(PairwiseLoss(SingleLabel(0), Y), pair_weights(SingleLabel(0), Y), scores, "logistic")
 
 

@@ -87,7 +87,7 @@ def test_a_plots_style_redraws_and_never_retrains(finished):
 
 
 def test_an_edited_loss_retrains_everything_and_parses_nothing(finished):
-    with edited(finished.folder / "src/multirank/engine/logistic.py", "FAR = 40.0", "FAR = 41.0"):
+    with edited(finished.folder / "src/multirank/engine/logistic_sweep.py", "FAR = 40.0", "FAR = 41.0"):
         pending = finished.pending()
     assert trained(pending) == {"mslr_lightgbm", "mine", "mine_lightgbm", "mine_prior", "mine_size"}
     assert "tables/synthetic_trained.csv" in pending

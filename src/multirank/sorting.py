@@ -66,18 +66,21 @@ def _deal(values: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.n
     return places, starts[: bucket + 2]
 
 
-@kernel
 def gather(values: np.ndarray, index: np.ndarray) -> np.ndarray:
     """`values[index]`, without NumPy's widening copy of the index."""
-    out = np.empty(len(index), values.dtype)
-    for position, source in enumerate(index):
-        out[position] = values[source]
-    return out
+    return _move(values, index, np.empty(len(index), values.dtype), True)
+
+
+def _scatter(values: np.ndarray, index: np.ndarray) -> np.ndarray:
+    return _move(values, index, np.empty(len(index), values.dtype), False)
 
 
 @kernel
-def _scatter(values: np.ndarray, index: np.ndarray) -> np.ndarray:
-    out = np.empty(len(index), values.dtype)
-    for position, target in enumerate(index):
-        out[target] = values[position]
+def _move(values: np.ndarray, index: np.ndarray, out: np.ndarray, from_index: bool) -> np.ndarray:
+    """`out` comes from NumPy, which asks for huge pages: Numba's large arrays cost more to touch than to fill."""
+    for position, other in enumerate(index):
+        if from_index:
+            out[position] = values[other]
+        else:
+            out[other] = values[position]
     return out

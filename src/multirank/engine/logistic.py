@@ -1,8 +1,7 @@
 """The logistic loss log(1 + exp(−m)) over blocks, by whichever of three routes is cheapest.
 
 A small block loops over its pairs. A large one spreads its weights onto a grid of scores, convolves them with
-the loss and its derivatives, and reads the result back. One whose scores lie far apart is cut into windows,
-beyond which the loss is zero or linear.
+the loss and its derivatives, and reads the result back. Scores that lie far apart are sorted and swept.
 """
 
 from typing import Any
@@ -10,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from multirank.compiled import kernel, vector_kernel
-from multirank.sorting import Sorting
+from multirank.engine.logistic_sweep import logistic_sweep
 
 NODES_PER_UNIT = 16  # Cubic interpolation at this density errs by about 1e-6 of the largest entry.
 MAX_RANGE = 128.0
-FAR = 40.0  # Past this margin the loss is zero or linear, to within 5e-18.
-WINDOW = MAX_RANGE - 2 * FAR
 
 # Rough times, in units of one pair's derivatives, that choose between the pair loop and the grid.
 WITH_VALUE_COST = 2.5
@@ -37,67 +34,10 @@ TABLE = _tabulate()
 def logistic(
     scores: np.ndarray, weights: np.ndarray, bounds: np.ndarray, with_value: bool
 ) -> tuple[float, np.ndarray, np.ndarray]:
+    if scores.max() - scores.min() > MAX_RANGE:
+        return logistic_sweep(scores, weights, bounds)
     gradient, hessian = np.zeros((2, len(scores)))
-    if scores.max() - scores.min() <= MAX_RANGE:
-        return _near_blocks(scores, weights, bounds, with_value, TABLE, gradient, hessian), gradient, hessian
-    sorting = Sorting(scores, bounds)
-    value = _wide_blocks(sorting.apply(scores), sorting.apply(weights), bounds, with_value, TABLE, gradient, hessian)
-    return value, sorting.undo(gradient), sorting.undo(hessian)
-
-
-@kernel
-def _wide_blocks(
-    scores: np.ndarray,
-    weights: np.ndarray,
-    bounds: np.ndarray,
-    with_value: bool,
-    table: np.ndarray,
-    gradient: np.ndarray,
-    hessian: np.ndarray,
-) -> float:
-    """Walk down each block's sorted upper entries, a window at a time."""
-    value = 0.0
-    for side in range(0, len(bounds) - 1, 2):
-        start, middle, top = bounds[side], bounds[side + 1], bounds[side + 2]
-        near_start = near_stop = middle
-        far_mass = far_excess = 0.0  # Of the lower entries far above the window; the excess is over `ceiling`.
-        ceiling = scores[top - 1]
-        unmet = np.zeros(middle - start)  # Each window's weight, at the lowest entry far above it.
-        while top > middle:
-            far_excess += far_mass * (ceiling - scores[top - 1])
-            ceiling, bottom = scores[top - 1], top - 1
-            while bottom > middle and ceiling - scores[bottom - 1] <= WINDOW:
-                bottom -= 1
-            while near_stop > start and scores[near_stop - 1] - ceiling > FAR:
-                near_stop -= 1
-                far_mass += weights[near_stop]
-                far_excess += weights[near_stop] * (scores[near_stop] - ceiling)
-            while near_start > start and scores[bottom] - scores[near_start - 1] <= FAR:
-                near_start -= 1
-            for entry in range(bottom, top):
-                value += weights[entry] * (far_excess + far_mass * (ceiling - scores[entry]))
-                gradient[entry] -= weights[entry] * far_mass
-                if near_stop < middle:
-                    unmet[near_stop - start] += weights[entry]
-            if near_start < near_stop:
-                n_lower = near_stop - near_start
-                size = n_lower + top - bottom
-                near = np.zeros((4, size))
-                for at in range(size):
-                    entry = near_start + at if at < n_lower else bottom + at - n_lower
-                    near[0, at], near[1, at] = scores[entry], weights[entry]
-                sides = np.array([0, n_lower, size])
-                value += _near_blocks(near[0], near[1], sides, with_value, table, near[2], near[3])
-                for at in range(size):
-                    entry = near_start + at if at < n_lower else bottom + at - n_lower
-                    gradient[entry] += near[2, at]
-                    hessian[entry] += near[3, at]
-            top = bottom
-        mass_below = 0.0
-        for entry in range(start, middle):
-            mass_below += unmet[entry - start]
-            gradient[entry] += weights[entry] * mass_below
-    return value
+    return _near_blocks(scores, weights, bounds, with_value, TABLE, gradient, hessian), gradient, hessian
 
 
 @kernel
