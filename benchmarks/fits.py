@@ -9,7 +9,7 @@ import lightgbm
 import numpy as np
 import xgboost
 from measuring import report, seconds
-from problems import LARGE, Problem, Rows, banking, generated, mslr
+from problems import LARGE, Fold, Problem, Rows, banking, generated, mslr
 from sklearn.linear_model import LogisticRegression
 
 from multirank import BoostedRanker, LinearRanker, LossAggregation, MaxMin
@@ -73,12 +73,18 @@ def catboost_pairwise(rows: Rows, rate: float) -> Predict:
 
 
 def at_best_rate(fit: Callable[[Rows, float], Predict], problem: Problem) -> tuple[float, float]:
+    """The folds' median rate and mean test AUC. Each finds its own rate, as its test rows validate another fold."""
+    rates, aucs = zip(*(_search_rate(fit, fold) for fold in problem.folds), strict=True)
+    return np.median(rates), np.mean(aucs)
+
+
+def _search_rate(fit: Callable[[Rows, float], Predict], fold: Fold) -> tuple[float, float]:
     """Double or halve the learning rate while validation AUC improves; give the rate and its test AUC."""
 
     @cache
-    def aucs(rate: float) -> np.ndarray:
-        fitted = ((fit(train, rate), held) for train, *held in problem.folds)
-        return np.mean([[rows.mean_auc(predict(rows.X)) for rows in held] for predict, held in fitted], axis=0)
+    def aucs(rate: float) -> list[float]:
+        predict = fit(fold.train, rate)
+        return [rows.mean_auc(predict(rows.X)) for rows in (fold.validation, fold.test)]
 
     rate = 0.2
     for factor in (2, 0.5):

@@ -6,6 +6,7 @@ import sys
 from functools import wraps
 from importlib import _bootstrap
 from pathlib import Path
+from threading import Lock
 from time import process_time
 
 overhead, depth = process_time(), 0
@@ -34,10 +35,10 @@ def record():
 
 
 def restart():
-    """A forked step's clock starts anew, and it leaves by `os._exit`."""
+    """A forked step's clock starts anew, and either of two threads may end it by `os._exit`."""
     global overhead
-    overhead, leave = process_time(), os._exit
-    os._exit = lambda status: (record(), leave(status))
+    overhead, leave, leaving = process_time(), os._exit, Lock()
+    os._exit = lambda status: (leaving.acquire(), record(), leave(status))
 
 
 if sys.orig_argv[1].endswith("step.py"):
