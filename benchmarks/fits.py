@@ -105,7 +105,7 @@ def _problems(data_dir: Path) -> list[Problem]:
 def against_pointwise(data_dir: Path) -> None:
     for problem in _problems(data_dir):
         train, large = problem.train, len(problem.train.X) >= LARGE
-        mine, theirs = seconds(partial(ours, train, 0.1), partial(pointwise, train, 0.1), repeats=3)
+        mine, theirs = seconds(partial(ours, train, 0.1), partial(pointwise, train, 0.1), repeats=7)
         report(
             f"BoostedRanker / LightGBM pointwise: {problem.name}",
             mine / theirs,
