@@ -8,6 +8,7 @@ import numpy as np
 from multirank.compiled import kernel
 from multirank.grouping import Shard, group_order, regroup, segment_ids
 from multirank.objectives import Target
+from multirank.sorting import Sorting
 
 # (scores, weights, bounds, with_value) -> (value, gradient, hessian), all over the entries of some blocks.
 Surrogate = Callable[[np.ndarray, np.ndarray, np.ndarray, bool], tuple[float, np.ndarray, np.ndarray]]
@@ -110,3 +111,13 @@ def add_to_rows(
     for entry, row in enumerate(rows):
         gradient[row] += scale * entry_gradient[entry]
         hessian[row] += scale * entry_hessian[entry]
+
+
+def sweep_sorted(
+    sweep: Callable[..., float], scores: np.ndarray, weights: np.ndarray, bounds: np.ndarray, setting: object
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Run a kernel that needs each side sorted by score. Its derivatives come back in the entries' own order."""
+    sorting = Sorting(scores, bounds)
+    gradient, hessian = np.zeros((2, len(scores)))
+    value = sweep(sorting.apply(scores), sorting.apply(weights), bounds, setting, gradient, hessian)
+    return value, sorting.undo(gradient), sorting.undo(hessian)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from multirank.compiled import kernel
-from multirank.sorting import Sorting
+from multirank.engine.blocks import sweep_sorted
 
 
 def hinge(
@@ -14,10 +14,7 @@ def hinge(
     The plain hinge has no curvature. Its hessian here is each row's total pair weight, which bounds the size
     of its gradient, so that no Newton step is longer than the margin.
     """
-    sorting = Sorting(scores, bounds)
-    gradient, hessian = np.empty((2, len(scores)))
-    value = _sweep_blocks(sorting.apply(scores), sorting.apply(weights), bounds, squared, gradient, hessian)
-    return value, sorting.undo(gradient), sorting.undo(hessian)
+    return sweep_sorted(_sweep_blocks, scores, weights, bounds, squared)
 
 
 @kernel

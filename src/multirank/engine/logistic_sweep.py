@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from multirank.compiled import vector_kernel
-from multirank.sorting import Sorting
+from multirank.engine.blocks import sweep_sorted
 
 POWERS = 12
 FAR = 40.0  # Past this gap t is below 5e-18, and counts as 0.
@@ -24,10 +24,7 @@ SERIES = np.array(
 
 
 def logistic_sweep(scores: np.ndarray, weights: np.ndarray, bounds: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    sorting = Sorting(scores, bounds)
-    gradient, hessian = np.zeros((2, len(scores)))
-    value = _sweep_blocks(sorting.apply(scores), sorting.apply(weights), bounds, SERIES, gradient, hessian)
-    return value, sorting.undo(gradient), sorting.undo(hessian)
+    return sweep_sorted(_sweep_blocks, scores, weights, bounds, SERIES)
 
 
 @vector_kernel

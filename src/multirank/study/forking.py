@@ -99,11 +99,17 @@ def _preload(*modules: str) -> None:
     try:
         for module in modules:
             import_module(f"multirank.{module}")
-        if numba := sys.modules.get("numba"):
-            numba.njit(lambda: 0)()  # Numba loads most of itself at its first call.
+        if "numba" in sys.modules:
+            _warm_numba()
     finally:
         gc.freeze()  # Or each step's collections would copy the shared pages.
         gc.enable()
+
+
+@cache
+def _warm_numba() -> None:
+    """Numba loads most of itself at its first call."""
+    sys.modules["numba"].njit(lambda: 0)()
 
 
 if __name__ == "__main__":
