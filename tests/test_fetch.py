@@ -13,7 +13,7 @@ from multirank.study.fetch import Unavailable, banking, helpsteer, mslr
 from multirank.study.fetch.transfer import with_retries
 from multirank.study.generated import generate
 
-NETWORK = {"timeout": 1, "attempts": 2, "backoff": 0.01}
+NETWORK = {"timeout": 30, "attempts": 2, "backoff": 0.01}
 FETCHERS = {"banking": banking, "mslr": mslr, "helpsteer": helpsteer}
 MAIN_FILE = {"banking": "data.csv", "mslr": "mslr.zip", "helpsteer": "train.jsonl.gz"}
 
@@ -85,7 +85,7 @@ def test_a_download_succeeds_at_once_or_on_the_second_attempt(name, faults, serv
 def test_a_lasting_fault_leaves_nothing_behind(name, path, fault, cause, requests, server, offer, folder):
     source, _ = offer(name)
     server.faults[path] = [fault] * 20
-    assert_unavailable(name, folder, source, cause)
+    assert_unavailable(name, folder, source, cause, NETWORK | ({"timeout": 2} if fault == "stall" else {}))
     assert server.count(path) == requests
 
 

@@ -134,7 +134,7 @@ def test_a_late_row_decides_the_type_too(read):
         ("t.csv", "a,b\n1,2\n3,4,5\n", "line 3 has 3 cells"),
         ("t.csv", "a,b,c\n1,2,3\n4,5,6\n7,8", "line 4 has 2 cells"),
         ("t.csv", 'a,b\n1,2\n3,"x\n5,6\n', "line 3 has a misplaced quote"),
-        ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "ended before"),
+        pytest.param("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "ended before", id="cut gzip"),
         ("t.jsonl", '{"a": 1}\n{"a": \n', "line 2 is not valid JSON"),
         ("t.jsonl", '{"a": 1}\n3\n', "record 2 is not"),
         ("t.xlsx", CLEAN, "not a readable workbook"),
