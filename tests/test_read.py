@@ -66,6 +66,18 @@ def test_assumptions_are_announced(read, content, warning):
         pd.testing.assert_frame_equal(read(content), EXPECTED)
 
 
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    "title", ["Sales, Q1", '"Sales, Q1"', "Export; 2024\n", "Made:\t2024", "Sales, Q1\nKöln, Nice"]
+)
+@pytest.mark.parametrize("cell", ["plain", "1,5", "a|b|c|d|e", 'x, "y"\nz; w'])
+def test_a_title_may_hold_any_separator(tmp_path, separator, title, cell):
+    table = pd.DataFrame({"first": [cell] * 8, "second": "yes", "third": "no"})
+    (tmp_path / "t.csv").write_text(f"{title}\n{table.to_csv(sep=separator, index=False)}", "utf-8")
+    with pytest.warns(UserWarning, match="as the header"):
+        pd.testing.assert_frame_equal(read_cells(tmp_path / "t.csv"), table)
+
+
 def test_other_formats_give_the_same_table(read):
     book = io.BytesIO()
     EXPECTED.to_excel(book, index=False, startrow=1, startcol=1)
@@ -80,8 +92,9 @@ def test_other_formats_give_the_same_table(read):
         pd.testing.assert_frame_equal(read(content, name), EXPECTED, obj=name)
 
 
-def test_letor_is_known_by_its_content(read):
-    table = read("2 qid:7 1:0.5 2:3\n0 qid:7 1:1 2:4\n", "train.txt")
+@pytest.mark.parametrize(("name", "pack"), [("train.txt", bytes), ("train.txt.gz", gzip.compress)])
+def test_letor_is_known_by_its_content(read, name, pack):
+    table = read(pack(b"2 qid:7 1:0.5 2:3\n0 qid:7 1:1 2:4\n"), name)
     assert table.to_dict("list") == {
         "grade": [2, 0],
         "qid": [7, 7],
@@ -135,6 +148,8 @@ def test_a_late_row_decides_the_type_too(read):
         ("t.csv", "a,b,c\n1,2,3\n4,5,6\n7,8", "line 4 has 2 cells"),
         ("t.csv", 'a,b\n1,2\n3,"x\n5,6\n', "line 3 has a misplaced quote"),
         pytest.param("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "ended before", id="cut gzip"),
+        pytest.param("t.gz", gzip.compress(b"2 qid:7 1:0.5\n" * 9999, mtime=0)[:-9], "ended before", id="cut LETOR"),
+        ("t.csv.gz", "a,b\n1,2\n", "Not a gzipped file"),
         ("t.jsonl", '{"a": 1}\n{"a": \n', "line 2 is not valid JSON"),
         ("t.jsonl", '{"a": 1}\n3\n', "record 2 is not"),
         ("t.xlsx", CLEAN, "not a readable workbook"),

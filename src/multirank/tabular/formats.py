@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from io import BytesIO, TextIOWrapper
@@ -18,6 +19,8 @@ MAX_CELL_LENGTH = 10_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = frozenset(",;\t|")
 _SNIFFED_BYTES = 1 << 18
+_QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
+_TABLE_LINES = 6  # So many in a row with one separator are the table, and no title.
 
 
 def decode(data: bytes, source: str) -> bytes:
@@ -97,9 +100,7 @@ def _nested_as_text(cells: pa.ChunkedArray) -> pa.Array:
 def _sniff_separator(text: bytes) -> str:
     import duckdb
 
-    lines = text[:_SNIFFED_BYTES].decode(errors="ignore").splitlines()
-    # A blank line or a bare title says nothing of the separator, and would count as a table of one column.
-    lines = [line for line in lines if not _SEPARATORS.isdisjoint(line)] or ["one column"]
+    lines = _below_title(text[:_SNIFFED_BYTES].decode(errors="ignore")) or ["one column"]
     offline = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
     # DuckDB sees only a copy under a plain name, because it would expand `*` or `https:` in the user's.
     with TemporaryDirectory() as folder, duckdb.connect(config={**offline}) as database:
@@ -110,6 +111,13 @@ def _sniff_separator(text: bytes) -> str:
             return database.execute(query, [str(sample)]).fetchall()[0][0]
         except duckdb.Error:
             raise ValueError("found no columns separated by commas, semicolons, tabs or bars") from None
+
+
+def _below_title(text: str) -> list[str]:
+    """The table's lines, without their quoted text. The sniffer takes its first line for the header."""
+    lines = [line for line in _QUOTED_CELL.sub("text", text).splitlines() if not _SEPARATORS.isdisjoint(line)]
+    starts = (at for at in range(len(lines)) if _SEPARATORS.intersection(*lines[at : at + _TABLE_LINES]))
+    return lines[next(starts, 0) :]
 
 
 def _delimited_rows(text: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:

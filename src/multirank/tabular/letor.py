@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from multirank.compiled import kernel
+from multirank.tabular.packed import open_unpacked
 
 BLOCK_BYTES = 1 << 21
 MAX_LINE_BYTES = 1 << 22
@@ -80,7 +81,7 @@ def iter_letor(stream: BinaryIO, name: str, *, width: int | None = None) -> Iter
 def read_letor(path: str | Path) -> pd.DataFrame:
     """Read a whole file into the columns `grade`, `qid` and `feature_1` to `feature_N`."""
     grades, queries, features, filled = [], [], np.zeros((0, 0), np.float32), 0
-    with Path(path).open("rb") as stream:
+    with open_unpacked(Path(path)) as stream:
         for chunk in iter_letor(stream, str(path)):
             rows, width = chunk.features.shape
             if filled + rows > len(features) or width > features.shape[1]:

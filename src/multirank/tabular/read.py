@@ -1,8 +1,6 @@
 """Read a table from a file of any supported format."""
 
-import gzip
 import re
-import zlib
 from io import BytesIO
 from pathlib import Path
 
@@ -12,8 +10,10 @@ import pyarrow as pa
 from multirank.tabular import formats
 from multirank.tabular.cells import type_columns
 from multirank.tabular.letor import read_letor
+from multirank.tabular.packed import is_packed, open_unpacked
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PEEKED_BYTES = 4096
 _LETOR_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?[-+\d.]+[ \t]+qid:\d+[ \t]+\d+:", re.MULTILINE)
 
 
@@ -25,25 +25,20 @@ def read_table(path: str | Path) -> pd.DataFrame:
 def read_cells(path: str | Path) -> pd.DataFrame:
     """Read a file's cells as they stand: as text, unless the format has types of its own."""
     path = Path(path)
-    packed = path.suffix.lower() == ".gz"
-    suffix = (Path(path.stem) if packed else path).suffix.lower()
-    data = path.read_bytes()
+    with open_unpacked(path) as stream:
+        if _LETOR_LINE.search(stream.peek(_PEEKED_BYTES)):
+            return read_letor(path)
+        data = stream.read()
+    suffix = (Path(path.stem) if is_packed(path) else path).suffix.lower()
     try:
-        if packed:
-            data = gzip.decompress(data)
-        if not data or data.isspace():
-            raise ValueError("the file is empty")
-        if not _LETOR_LINE.search(data[:4096]):
-            return _parse(data, suffix, path.name)
-        if packed:
-            raise ValueError("unpack a LETOR file first")
-    except (ValueError, OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        return _parse(data, suffix, path.name)
+    except (ValueError, OSError, pa.ArrowException) as error:
         raise ValueError(f"{path}: {error}") from None
-    del data
-    return read_letor(path)
 
 
 def _parse(data: bytes, suffix: str, name: str) -> pd.DataFrame:
+    if not data or data.isspace():
+        raise ValueError("the file is empty")
     if suffix in (".parquet", ".pq"):
         cells = formats.parquet_cells(data)
     elif suffix in _WORKBOOKS:
