@@ -174,9 +174,12 @@ def test_bad_input_and_constant_models_are_errors(ranker):
         ranker().fit((np.arange(600.0) // 10)[:, None], Y, groups=np.arange(600) // 10)
 
 
-@pytest.mark.parametrize("ranker", RANKERS)
-def test_threads_do_not_change_a_model(ranker):
-    X, Y = make_data(300_000 if ranker is LinearRanker else 70_000)
+@pytest.mark.parametrize(
+    ("ranker", "n_rows", "n_noise"), [(LinearRanker, 300_000, 0), (BoostedRanker, 70_000, 0), (BoostedRanker, 900, 60)]
+)
+def test_threads_do_not_change_a_model(ranker, n_rows, n_noise):
+    X, Y = make_data(n_rows)
+    X = np.hstack([X, np.random.default_rng(0).normal(size=(n_rows, n_noise))])
     extra = {} if ranker is LinearRanker else {"n_estimators": 8}
     one, many = (ranker(MaxMin(), n_jobs=jobs, **extra).fit(X, Y).predict(X[:500]) for jobs in (1, 3))
     np.testing.assert_array_equal(one, many)

@@ -19,7 +19,8 @@ from multirank.rankers.steering import Steering
 from multirank.validation import LabelledRows, NothingToRank
 
 DEFAULT_PATIENCE = 20
-CELLS_PER_THREAD = 200_000  # With fewer, LightGBM's threads mostly wait for each other, above all on a busy machine.
+# With fewer cells to add up and bins to search, LightGBM's threads mostly wait, above all on a busy machine.
+CELLS_PER_THREAD, BINS_PER_THREAD = 200_000, 5_000
 PARKING_ROWS_PER_THREAD = 40_000  # With fewer, restarting threads costs more than it saves.
 PILOT_STRIDE = 4  # One round of a pilot stands for this many of the real fit.
 STEER_EVERY = 2
@@ -64,7 +65,6 @@ class Ensemble:
 class BoostedTrainer:
     def __init__(self, settings: Any, features: Any, rows: LabelledRows) -> None:
         self._settings, self._rows = settings, rows
-        self._threads = min(thread_count(settings.n_jobs), 1 + features.size // CELLS_PER_THREAD)
         self._seed = int(check_random_state(settings.random_state).randint(2**31 - 1))
         leaf_rows = settings.min_child_samples
         self._params = {
@@ -72,7 +72,6 @@ class BoostedTrainer:
             "num_leaves": settings.num_leaves,
             "min_data_in_leaf": min(20, max(1, len(rows) // 20)) if leaf_rows is None else leaf_rows,
             "min_gain_to_split": 1e-7,  # Or rounding error alone would pass for a split.
-            "num_threads": self._threads,
             "seed": self._seed,
             "deterministic": True,
             "force_row_wise": True,
@@ -82,7 +81,12 @@ class BoostedTrainer:
             "objective": "none",
         }
         categorical: Any = list(settings.categories_)
-        self._bins = lightgbm.Dataset(features, categorical_feature=categorical, params=self._params).construct()
+        most_threads = thread_count(settings.n_jobs)
+        binning = {"num_threads": most_threads} | self._params
+        self._bins = lightgbm.Dataset(features, categorical_feature=categorical, params=binning).construct()
+        n_bins = sum(map(self._bins.feature_num_bin, range(features.shape[1])))
+        self._threads = min(most_threads, 1 + int(features.size / CELLS_PER_THREAD + n_bins / BINS_PER_THREAD))
+        self._params.setdefault("num_threads", self._threads)
 
     def fit(self, objective: Objective) -> dict[str, Any]:
         trees = self._start(objective)
