@@ -16,7 +16,6 @@ if Path("config.yaml").is_file():
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/jobs.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/synthetic.smk"

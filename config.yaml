@@ -9,7 +9,8 @@ require_data: false # true: fail, rather than go on without a data set.
 generate_missing: false # true: stand generated files in for missing ones. The smoke run does this.
 network: {timeout: 30, attempts: 3, backoff: 2}
 seed: 0
-only: null # A list of experiments, or of your own data sets, to run instead of all.
+only: null # A list of experiments, of your own data sets, or `synthetic`, to run instead of all.
+style: {width: 3.25, font: DejaVu Sans, font_size: 7, titles: false} # Of figures. The width is a column's, in inches.
 
 datasets:
   # Your own table gets tables, sweeps and a part of the report from a few lines:
@@ -22,6 +23,7 @@ datasets:
   banking:
     title: Banking
     labels: {mortgage: housing, loan: loan}
+    scaling: standard
     split: {scheme: random, trials: 25, test_share: 0.3}
     source:
       api_url: https://archive.ics.uci.edu/api/dataset
@@ -37,6 +39,7 @@ datasets:
     title: MSLR
     labels: {click: feature_134>0, relevance: grade>=1}
     group: qid
+    scaling: log
     split: {scheme: rotate, by: part, trials: 5}
     source:
       urls: ["https://1drv.ms/u/s!AtsMfWUz5l8nbXGPBlwD1rnFdBY"]
@@ -63,6 +66,7 @@ datasets:
       verbosity: verbosity>=4
     features: [response, prompt_overlap, log_response_words, log_prompt_words]
     text: [response]
+    scaling: standard
     split: {scheme: folds, by: prompt_id, trials: 5}
     source:
       endpoint: https://huggingface.co

@@ -25,7 +25,7 @@ def test_eight_processes_compile_once_where_the_installation_is_not_writable(tmp
         HOME / "src/multirank", tmp_path / "multirank", ignore=shutil.ignore_patterns("__pycache__")
     )
     (package / "__pycache__").touch()  # A file in its place stops even root from writing there.
-    script = "import multirank.metrics as m; m.label_aucs([0, 1], [0, 1]); print(len(m._merge.stats.cache_misses))"
+    script = "import multirank.measures.auc as m; m.label_aucs([0, 1], [0, 1]); print(len(m._merge.stats.cache_misses))"
     environment = os.environ | {
         "PYTHONPATH": str(tmp_path),
         "XDG_CACHE_HOME": str(tmp_path / "cache"),

@@ -25,7 +25,7 @@ from multirank import (
     label_aucs,
     load,
 )
-from multirank.rankers.holdout import hold_out
+from multirank.splits import hold_out
 from multirank.validation import check_rows
 
 RANKERS = [LinearRanker, BoostedRanker]

@@ -15,8 +15,8 @@ from multirank import (
     pareto_front,
     plot_pareto_front,
 )
-from multirank.rankers.holdout import hold_out
 from multirank.rankers.leave_out import leave_out_shift
+from multirank.splits import hold_out
 from multirank.study.synthetic.world import COARSE, best_aucs, two_labels
 from multirank.validation import check_rows
 

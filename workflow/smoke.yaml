@@ -10,7 +10,7 @@ datasets:
   helpsteer: {max_rows: 300, split: {trials: 2}}
 
 # The others differ from these only in their settings.
-only: [banking, banking_lightgbm, banking_prior, mslr_lightgbm, helpsteer]
+only: [banking, banking_lightgbm, banking_prior, mslr_lightgbm, helpsteer, synthetic]
 
 experiments:
   banking_lightgbm: {params: {n_estimators: 12}}

@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from inspect import signature
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,8 @@ class Target:
 class Objective(ABC):
     """A weighted sum of the AUCs of some targets. By default, each label is one target."""
 
+    title: ClassVar[str] = ""  # For tables and figures; the default is the class's name.
+
     @abstractmethod
     def label_weights(self, names: Sequence[Any]) -> np.ndarray:
         """Each label's weight; they sum to 1."""
@@ -55,12 +58,22 @@ class Objective(ABC):
 
 @dataclass(frozen=True)
 class SingleLabel(Objective):
-    """The AUC of one label, given by its column's name or position."""
+    """The AUC of one label.
+
+    Parameters
+    ----------
+    label : its column's name or, unless the labels are named by whole numbers, its position.
+
+    Examples
+    --------
+    >>> SingleLabel("buy").label_weights(["click", "buy"]).tolist()
+    [0.0, 1.0]
+    """
 
     label: int | str
 
     def label_weights(self, names: Sequence[Any]) -> np.ndarray:
-        return np.eye(len(names))[_position(self.label, names)]
+        return np.eye(len(names))[label_position(self.label, names)]
 
 
 @dataclass(frozen=True)
@@ -68,9 +81,18 @@ class LossAggregation(Objective):
     """LoA: the weighted mean of the labels' AUCs, Σ a_k AUC_k.
 
     The best scorer orders by Σ a_k η_k / (π_k (1 − π_k)), so a skewed label counts for more than its weight.
-    `weights` has one number a label, in column order or by name; the default is equal weights.
+
+    Parameters
+    ----------
+    weights : one number a label, in column order or in a dict by name. The default is equal weights.
+
+    Examples
+    --------
+    >>> LossAggregation({"buy": 3, "click": 1}).label_weights(["click", "buy"]).tolist()
+    [0.25, 0.75]
     """
 
+    title = "LoA"
     weights: LabelWeights = None
 
     def __post_init__(self) -> None:
@@ -84,11 +106,21 @@ class LossAggregation(Objective):
 class LabelAggregation(Objective):
     """LaA: the multipartite AUC of one label made from all of them.
 
-    `how="sum"` grades a row by the mean of the ratings it has, weighted by `weights`; `how="product"` by
-    whether they are all 1. A pair in the wrong order costs its grades' difference with `cost="linear"`, and 1
-    with `cost="uniform"`. With the defaults, the best scorer orders by Σ η_k.
+    With the defaults, the best scorer orders by Σ η_k.
+
+    Parameters
+    ----------
+    how : "sum" grades a row by the mean of the ratings that it has, and "product" by whether they are all 1.
+    cost : a pair in the wrong order costs its grades' difference with "linear", and 1 with "uniform".
+    weights : the labels' weights in the sum, in column order or in a dict by name.
+
+    Examples
+    --------
+    >>> LabelAggregation(weights=[1, 3]).label_weights(["click", "buy"]).tolist()
+    [0.25, 0.75]
     """
 
+    title = "LaA"
     how: str = "sum"
     cost: str = "linear"
     weights: LabelWeights = None
@@ -117,21 +149,51 @@ class LabelAggregation(Objective):
 
 @dataclass(frozen=True)
 class MaxMin(Objective):
-    """The AUC of the worst label: LoA, with weights that start equal and are steered during the fit."""
+    """The AUC of the worst label: LoA, with weights that are searched for during the fit.
+
+    The search starts from `label_weights`, and passes over labels with a weight of 0 there.
+
+    Examples
+    --------
+    >>> MaxMin().summarise(np.array([0.9, 0.6]), ["click", "buy"])
+    0.6
+    """
+
+    title = "MaxMin"
 
     def label_weights(self, names: Sequence[Any]) -> np.ndarray:
         return _shares(None, names)
 
     def summarise(self, aucs: np.ndarray, names: Sequence[Any]) -> float:
-        return float(np.fmin.reduce(aucs))
+        return float(np.fmin.reduce(aucs[np.asarray(self.label_weights(names)) > 0]))
 
 
+# The registry. Files, the command line, the workflow's schema, its tables and its figures all follow it.
 OBJECTIVES: dict[str, Any] = {
     "single": SingleLabel,
-    "loa": LossAggregation,
     "laa": LabelAggregation,
+    "loa": LossAggregation,
     "maxmin": MaxMin,
 }
+
+
+def standard_objectives() -> dict[str, Objective]:
+    """Each registered objective that needs no argument, at its defaults."""
+    return {
+        name: kind()
+        for name, kind in OBJECTIVES.items()
+        if all(parameter.default is not parameter.empty for parameter in signature(kind).parameters.values())
+    }
+
+
+def check_label_names(names: Sequence[Any]) -> None:
+    """Tables name a row after each label and each objective."""
+    if taken := set(names) & {*standard_objectives(), "weighted"}:
+        raise ValueError(f"A label cannot be named {taken.pop()!r}, which names an objective; rename it")
+
+
+def objective_titles() -> dict[str, str]:
+    return {name: vars(type(each)).get("title") or type(each).__name__ for name, each in standard_objectives().items()}
 
 
 def tilted_objectives(n_labels: int, n_points: int) -> list[LossAggregation]:
@@ -139,6 +201,14 @@ def tilted_objectives(n_labels: int, n_points: int) -> list[LossAggregation]:
     tilts = np.linspace(-3, 3, n_points) if n_points > 1 else np.zeros(n_points)
     powers = [np.exp(tilt * own) for own in np.eye(n_labels)[: 1 if n_labels == 2 else None] for tilt in tilts]
     return list(dict.fromkeys(LossAggregation(power / power.sum()) for power in powers))
+
+
+def weighted_objectives(n_labels: int, n_points: int) -> dict[str, LossAggregation]:
+    """`tilted_objectives`, with names such as "weighted 0.269:0.731"."""
+    return {
+        "weighted " + ":".join(f"{weight:.3f}" for weight in each.label_weights(range(n_labels))): each
+        for each in tilted_objectives(n_labels, n_points)
+    }
 
 
 def objective_to_dict(objective: Any) -> dict[str, Any]:
@@ -152,15 +222,19 @@ def objective_from_dict(description: Mapping[str, Any]) -> Objective:
     settings = dict(description)
     kind = settings.pop("kind")
     check_choice(kind, list(OBJECTIVES), "An objective's kind")
+    if unknown := set(settings) - set(signature(OBJECTIVES[kind]).parameters):
+        raise ValueError(f"The objective {kind!r} has no parameter {unknown.pop()!r}")
     return OBJECTIVES[kind](**settings)
 
 
-def _position(label: Any, names: Sequence[Any]) -> int:
-    if isinstance(label, int | np.integer) and 0 <= label < len(names):
-        return int(label)
+def label_position(label: Any, names: Sequence[Any]) -> int:
     if label in names:
-        return names.index(label)
-    raise ValueError(f"There is no label {label!r}; the labels are {list(names)}")
+        return list(names).index(label)
+    named_by_numbers = any(isinstance(name, int | np.integer) for name in names)
+    if isinstance(label, int | np.integer) and 0 <= label < len(names) and not named_by_numbers:
+        return int(label)
+    hint = ". As they are named by numbers, a number is a name and not a position" * named_by_numbers
+    raise ValueError(f"There is no label {label!r}; the labels are {list(names)}{hint}")
 
 
 def _check_label_weights(weights: Any) -> LabelWeights:

@@ -1,9 +1,11 @@
 """Check labels, groups, weights and scores once, and hold them in the form that the kernels read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any, Self
 
+import narwhals.stable.v2 as narwhals
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -21,7 +23,8 @@ class LabelledRows:
     """Everything about a set of rows but their features.
 
     `labels` is labels by rows and holds 0, 1 or `UNRATED`. `groups` numbers the groups from 0 in order of
-    first appearance, as `clusters` does the clusters. These and `weights` are None where the caller gave none.
+    first appearance, as `clusters` does the clusters, and `times` numbers the moments from the earliest. These and
+    `weights` are None where the caller gave none.
     """
 
     labels: np.ndarray
@@ -29,6 +32,7 @@ class LabelledRows:
     groups: np.ndarray | None = None
     weights: np.ndarray | None = None
     clusters: np.ndarray | None = None
+    times: np.ndarray | None = None
 
     def __len__(self) -> int:
         return self.labels.shape[1]
@@ -40,14 +44,39 @@ class LabelledRows:
             None if self.groups is None else pd.factorize(self.groups[index])[0],
             None if self.weights is None else self.weights[index],
             None if self.clusters is None else pd.factorize(self.clusters[index])[0],
+            None if self.times is None else self.times[index],
         )
+
+    def arguments(self) -> dict[str, Any]:
+        """The rows as the keyword arguments of a ranker's `fit`."""
+        Y = pd.DataFrame(np.where(self.labels == UNRATED, np.float32(np.nan), self.labels).T, columns=list(self.names))
+        return {
+            "Y": Y,
+            "groups": self.groups,
+            "sample_weight": self.weights,
+            "clusters": self.clusters,
+            "times": self.times,
+        }
+
+    def with_labels(self, names: Sequence[Any] | Mapping[Any, Any]) -> Self:
+        """With only these labels. A mapping leads from new names to the present ones."""
+        present = names.values() if isinstance(names, Mapping) else names
+        return replace(self, labels=self.labels[[self.names.index(name) for name in present]], names=tuple(names))
 
     def has_groups(self) -> bool:
         return self.groups is not None and bool(self.groups.any())
 
     def units(self) -> np.ndarray | None:
-        """What is held out whole: groups if there are several, else clusters. None stands for single rows."""
-        return self.groups if self.has_groups() else self.clusters
+        """What is held out whole: groups, clusters, or the sets that both link up. None stands for single rows."""
+        if self.groups is None or not self.has_groups():
+            return self.clusters
+        if self.clusters is None:
+            return self.groups
+        from scipy.sparse import coo_array, csgraph
+
+        nodes = self.groups.max() + 1 + self.clusters
+        links = coo_array((np.ones(len(self)), (self.groups, nodes)), (nodes.max() + 1,) * 2)
+        return pd.factorize(csgraph.connected_components(links, directed=False)[1][self.groups])[0]
 
     def row_weights(self) -> np.ndarray:
         return np.ones(len(self)) if self.weights is None else self.weights
@@ -73,7 +102,11 @@ def check_rows(
     groups: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+    **aligned: Any,
 ) -> LabelledRows:
+    """`aligned` names further arguments, such as X, whose rows must be in the same order."""
+    _check_same_order(Y=Y, groups=groups, sample_weight=sample_weight, clusters=clusters, times=times, **aligned)
     labels, names = _check_labels(Y)
     n_rows = labels.shape[1]
     return LabelledRows(
@@ -82,7 +115,27 @@ def check_rows(
         None if groups is None else _check_ids(groups, n_rows, "groups"),
         None if sample_weight is None else _check_weights(sample_weight, n_rows),
         None if clusters is None else _check_ids(clusters, n_rows, "clusters"),
+        None if times is None else _check_times(times, n_rows),
     )
+
+
+def as_frame(table: Any) -> pd.DataFrame | None:
+    """A pandas, Polars or Arrow table, or a list of dicts, as a pandas frame. None for anything else."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, list) and table and isinstance(table[0], Mapping):
+        return pd.DataFrame(table, dtype=object)
+    wrapped = narwhals.from_native(table, pass_through=True, eager_only=True)
+    return wrapped.to_pandas() if isinstance(wrapped, narwhals.DataFrame) else None
+
+
+def check_ranking(scores: ArrayLike, n_rows: int, name: str = "scores") -> np.ndarray:
+    """Like `check_scores`, where only the order matters: whole numbers too large for a float become their ranks."""
+    values = check_scores(scores, n_rows, name)
+    exact = np.asarray(scores)
+    if exact.dtype.kind != "f" and np.abs(values).max() >= 2**53:
+        return np.unique(exact, return_inverse=True)[1].astype(float)
+    return values
 
 
 def check_scores(scores: ArrayLike, n_rows: int, name: str = "scores") -> np.ndarray:
@@ -108,6 +161,17 @@ def _as_floats(values: Any, name: str) -> np.ndarray:
         raise ValueError(f"{name} must be numbers: {error}") from None
 
 
+def _check_same_order(**arguments: Any) -> None:
+    """Rows match by position, so two pandas indexes with the same entries in another order are a mistake."""
+    indexes = {name: each.index for name, each in arguments.items() if isinstance(each, pd.DataFrame | pd.Series)}
+    for (first, one), (second, other) in combinations(indexes.items(), 2):
+        if len(one) == len(other) and not one.equals(other) and one.isin(other).all() and other.isin(one).all():
+            raise ValueError(
+                f"{first} and {second} have the same index in another order. Rows match by position: "
+                "align them with .loc or, if the positions are right, use .reset_index(drop=True)"
+            )
+
+
 def _check_one_per_row(values: np.ndarray, n_rows: int, name: str) -> None:
     if values.shape != (n_rows,):
         raise ValueError(f"Mismatched lengths: Y has {n_rows} rows, but {name} has shape {values.shape}")
@@ -116,8 +180,10 @@ def _check_one_per_row(values: np.ndarray, n_rows: int, name: str) -> None:
 def _check_labels(Y: Any) -> tuple[np.ndarray, tuple[Any, ...]]:
     if Y is None:
         raise ValueError("A ranker requires y to be passed, but the target y is None")
-    if isinstance(Y, pd.Series):
+    if narwhals.dependencies.is_into_series(Y) and hasattr(Y, "to_frame"):
         Y = Y.to_frame()
+    if (frame := as_frame(Y)) is not None:
+        Y = frame
     plain = isinstance(Y, np.ndarray) and Y.dtype.kind in "biuf"
     values = np.asarray(Y) if plain else _as_floats(Y, "Binary labels (0, 1, or NaN for not rated)")
     if values.ndim == 1:
@@ -149,6 +215,17 @@ def _check_ids(given: Any, n_rows: int, name: str) -> np.ndarray:
     if codes.min() < 0:
         raise ValueError(f"{name} has no id in row {codes.argmin()}")
     return codes
+
+
+def _check_times(times: Any, n_rows: int) -> np.ndarray:
+    moments = times if isinstance(times, pd.Series) else np.asarray(times)
+    _check_one_per_row(moments, n_rows, "times")
+    if pd.api.types.infer_dtype(np.asarray(moments)) in ("string", "mixed", "mixed-integer"):
+        raise ValueError("times must be numbers or dates, since text may sort in another order; use pd.to_datetime")
+    order = pd.factorize(np.asarray(moments), sort=True)[0]
+    if order.min() < 0:
+        raise ValueError(f"times has no value in row {order.argmin()}")
+    return order
 
 
 def _check_weights(sample_weight: ArrayLike, n_rows: int) -> np.ndarray:

@@ -1,66 +1,47 @@
 import atexit
-import json
 import os
 import re
-import subprocess
 import sys
 import time
-from importlib.metadata import version
+from dataclasses import asdict
 
 from filelock import FileLock, Timeout
 from snakemake.exceptions import WorkflowError
-from snakemake.utils import validate
 
-from multirank.study.fingerprint import PACKAGE, fingerprint
-from multirank.study.forking import start_server
+import multirank
+from multirank.study.config import check_config
 from multirank.study.plan import Plan
 from multirank.study.sources import Sources
 
-for switch in ("download", "require_data", "generate_missing"):
-    # --config reads True and False as booleans, but true and false as text.
-    config[switch] = {"true": True, "false": False}.get(str(config[switch]).lower(), config[switch])
 try:
-    validate(config, "../schemas/config.schema.yaml")
-except WorkflowError as error:
-    fault = error.__context__
-    place = ".".join(map(str, fault.absolute_path)) or "the top level"
-    sys.exit(f"Error in the configuration, at {place}: {fault.message}")
-
-try:
+    check_config(config, HOME / "workflow/schemas/config.schema.yaml")
     PLAN = Plan(config)
 except ValueError as error:
-    sys.exit(f"Error in the configuration: {error}")
+    sys.exit(f"Error in the configuration, {error}")
 SOURCES = Sources(config, PLAN.datasets)
-RESULTS = str(Path(config["results_dir"]).expanduser())
+RESULTS = Path(config["results_dir"]).expanduser().as_posix()
 CACHE, LOGS = f"{RESULTS}/cache", f"{RESULTS}/logs"
+REFERENCE = Path(config["reference_dir"] or HOME / "results/reference").expanduser().as_posix()
+ENVIRONMENT = str(HOME / "envs/environment.yaml")
 NOT_RUN = {}
 
-IN_CONDA = "conda" in map(str, workflow.deployment_settings.deployment_method)
-# Through the environment, so that moving the installation is no change to a rule's code.
-os.environ.update(
-    STEP_PYTHON="python" if IN_CONDA else sys.executable,
-    STEP_SCRIPT=str(HOME / "workflow/scripts/step.py"),
-    STEP_PATH=str(PACKAGE.parent),
-)
-ENVIRONMENT = str(HOME / "envs/environment.yaml")
-STEP = '"$STEP_PYTHON" "$STEP_SCRIPT" {params.job:q} --inputs {input:q} --outputs {output:q} --threads {threads}'
-# Errors reach the terminal too, since a full disk would keep them out of the log.
-LOGGED = "%s 2>&1 > {log:q} | tee -a {log:q} >&2" % STEP
-SHOWN = "%s 2>&1 | tee {log:q}" % STEP
+PACKAGE = Path(multirank.__file__).parent
+os.environ["MULTIRANK_SOURCE"] = str(PACKAGE.parent)  # A conda environment has the libraries, but not this package.
 
 
-def job(step, settings, *more_code):
-    """A step's description. It is a parameter, so a change of its settings or its code reruns it."""
-    modules = [f"study.{step}", *more_code]
-    return json.dumps({"modules": modules, "settings": settings, "code": fingerprint(*modules)})
+def source(*patterns):
+    """Source files, as a rule's inputs: Snakemake does not notice an edit to a module that a script imports."""
+    return sorted(path.as_posix() for pattern in patterns for path in PACKAGE.glob(pattern))
 
 
-def pick(settings, *keys):
-    return {key: settings[key] for key in keys if key in settings}
+READING_CODE = source("validation.py", "tabular/*.py")
+TRAINING_CODE = source("*.py", "engine/*.py", "measures/*.py", "tabular/*.py", "rankers/*.py", "selection/*.py")
+TABLE_CODE = source("reporting/table*.py", "reporting/typesetting.py", "selection/summary.py", "objectives.py")
+FIGURE_CODE = source("reporting/*.py", "study/figures/*.py", "selection/summary.py", "objectives.py")
 
 
 def one_of(names):
-    return "|".join(map(re.escape, names))
+    return "|".join(map(re.escape, names)) or "^$"
 
 
 def data_files(dataset):
@@ -71,8 +52,7 @@ def data_files(dataset):
         return [f"{CACHE}/generated/{dataset}"]
     failure = None
     if SOURCES.may_download(dataset):
-        outcome = checkpoints.fetch.get(dataset=dataset).output.outcome
-        failure = Path(outcome).read_text("utf-8")
+        failure = Path(checkpoints.fetch.get(dataset=dataset).output.outcome).read_text("utf-8")
     NOT_RUN[dataset] = SOURCES.explain(dataset, failure)
     return []
 
@@ -83,49 +63,55 @@ def required_files(wildcards):
     raise WorkflowError(f"{wildcards.dataset} is needed. {NOT_RUN[wildcards.dataset]}")
 
 
-def where_available(pattern, names, dataset_of=PLAN.dataset_of):
-    """An input function for each data set, so that none waits for another's download."""
+def available(pattern, names):
+    """An input function: the pattern's file for each table or figure in `names` whose data can be had."""
 
-    def inputs_of(dataset):
-        own = [name for name in names if dataset_of(name) == dataset]
-        return lambda _: (expand(pattern, name=own) if own and (data_files(dataset) or config["require_data"]) else [])
+    def can_be_made(name):
+        return name not in PLAN.tables or data_files(PLAN.tables[name].dataset) or config["require_data"]
 
-    return [inputs_of(dataset) for dataset in PLAN.datasets]
+    return lambda _: expand(pattern, table=list(filter(can_be_made, names)))
 
 
-def not_run():
+def each_available(pattern, names):
+    """One such function a name, so that none waits for another data set's download."""
+    return [available(pattern, [name]) for name in names]
+
+
+def records(_):
+    return [f"{CACHE}/data/{name}.json" for name in PLAN.datasets if data_files(name)]
+
+
+def not_run(_):
     return {name: NOT_RUN[name] for name in PLAN.datasets if not data_files(name)}
 
 
-def table_files(name):
-    return {
-        "csv": report(f"{RESULTS}/tables/{name}.csv", category="Tables", labels={"name": name}),
-        "tex": f"{RESULTS}/tables/{name}.tex",
-        "html": f"{CACHE}/tables/{name}.html",
-        "numbers": f"{CACHE}/tables/{name}.parquet",
-    }
+def experiment(wildcards):
+    return PLAN.experiments[wildcards.get("experiment") or PLAN.tables[wildcards.table].experiment]
 
 
-def figure_files(name):
-    return {
-        "png": report(f"{RESULTS}/figures/{name}.png", category="Figures", labels={"name": name}),
-        "pdf": f"{RESULTS}/figures/{name}.pdf",
-    }
+def dataset(wildcards):
+    return PLAN.datasets[wildcards.get("dataset") or experiment(wildcards).dataset]
 
 
-def describe_code():
-    described = f"multirank {version('multirank')}, snakemake {version('snakemake')}"
-    if not (HOME / ".git").exists():
-        return described
-    command = ["git", "describe", "--always", "--dirty", "--abbrev=12"]
-    commit = subprocess.run(command, cwd=HOME, capture_output=True, text=True).stdout
-    return f"{described}, commit {commit.strip()}"
+def parsed(path):
+    return lambda wildcards: expand(path, dataset=experiment(wildcards).dataset)[0]
+
+
+def megabytes(path):
+    """0 until the file is made; Snakemake asks again before it starts a job."""
+    return Path(path).stat().st_size / 1e6 if Path(path).exists() else 0
+
+
+def training_memory(wildcards, input):
+    """A trial copies the mapped matrix's rows. A compressed table grows far more, above all its text."""
+    matrix = megabytes(input.matrix)
+    return round(min(8000, 400 + (2 * matrix if matrix > 1 else 40 * megabytes(input.table))))
 
 
 @atexit.register
 def say_what_was_not_run():
-    for dataset, reason in NOT_RUN.items():
-        print(f"NOT RUN: {dataset}. {reason}", file=sys.stderr)
+    for name, reason in NOT_RUN.items():
+        print(f"NOT RUN: {name}. {reason}", file=sys.stderr)
 
 
 # Snakemake's own lock outlives a killed run and blocks the next. This one dies with its process.
@@ -137,11 +123,8 @@ onstart:
         RUN_LOCK.acquire()
     except Timeout:
         raise WorkflowError(f"Another run is writing to {RESULTS}") from None
-    for folder in ("cache", "tables", "figures"):
-        for leftover in Path(RESULTS, folder).rglob(".partial-*"):
-            leftover.unlink()
-    if sys.platform == "linux" and workflow.local_exec and not IN_CONDA:
-        start_server()
+    for leftover in [path for folder in ("cache", "tables", "figures") for path in Path(RESULTS, folder).rglob(".partial-*")]:
+        leftover.unlink()
 
 
 wildcard_constraints:
@@ -149,3 +132,4 @@ wildcard_constraints:
     experiment=one_of(PLAN.experiments),
     table=one_of(PLAN.tables),
     methods=one_of(PLAN.jobs),
+    study=one_of(PLAN.synthetic),

@@ -1,7 +1,9 @@
 rule binarise:
     """An experiment's labels and splits."""
     input:
-        table=of_dataset(rules.parse.output.table),
+        table=parsed(rules.parse.output.table),
+        record=parsed(rules.parse.output.record),
+        code=READING_CODE + source("splits.py", "selection/leaks.py", "study/binarising.py"),
     output:
         labels=f"{CACHE}/labels/{{experiment}}.npz",
     log:
@@ -10,77 +12,96 @@ rule binarise:
     conda:
         ENVIRONMENT
     params:
-        job=binarise_job,
-    shell:
-        LOGGED
+        roles=lambda wildcards: asdict(experiment(wildcards).roles),
+        split=lambda wildcards: asdict(dataset(wildcards).split),
+        by=lambda wildcards: dataset(wildcards).split_by,
+        check_leaks=lambda wildcards: bool(dataset(wildcards).file) and not dataset(wildcards).shuffle,
+    script:
+        "../scripts/binarise.py"
+
+
+rule compile_kernels:
+    """Fill Numba's cache once, before the training jobs start together."""
+    input:
+        code=TRAINING_CODE,
+    output:
+        done=touch(f"{CACHE}/kernels.done"),
+    log:
+        f"{LOGS}/compile_kernels.log",
+    priority: 4
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/compile_kernels.py"
 
 
 rule train:
-    """One objective, or one family of ablations, on every trial and setting of an experiment."""
+    """The test AUCs of one objective, or of one family of ablations, in every trial and setting of an experiment."""
     input:
-        table=of_dataset(rules.parse.output.table),
-        matrix=of_dataset(rules.parse.output.matrix),
+        table=parsed(rules.parse.output.table),
+        matrix=parsed(rules.parse.output.matrix),
         labels=rules.binarise.output.labels,
+        kernels=ancient(rules.compile_kernels.output.done),
+        code=TRAINING_CODE + source("study/training.py", "study/pointwise.py"),
     output:
-        scores=f"{CACHE}/scores/{{experiment}}/{{methods}}.zip",
+        aucs=f"{CACHE}/aucs/{{experiment}}/{{methods}}.parquet",
     log:
         f"{LOGS}/train/{{experiment}}/{{methods}}.log",
     priority: 1
     conda:
         ENVIRONMENT
-    threads: training_threads
+    threads: lambda wildcards, input: min(4, os.cpu_count()) if megabytes(input.matrix) > 300 else 1
     resources:
         mem_mb=training_memory,
         runtime=240,
     params:
-        job=train_job,
-    shell:
-        LOGGED
-
-
-rule evaluate:
-    """Each model's AUC for each label."""
-    input:
-        unpack(evaluation_inputs),
-    output:
-        aucs=f"{CACHE}/aucs/{{table}}.parquet",
-    log:
-        f"{LOGS}/evaluate/{{table}}.log",
-    conda:
-        ENVIRONMENT
-    params:
-        job=evaluate_job,
-    shell:
-        LOGGED
+        roles=lambda wildcards: asdict(experiment(wildcards).roles),
+        settings=lambda wildcards: [asdict(setting) for setting in experiment(wildcards).settings],
+        methods=lambda wildcards: PLAN.jobs[wildcards.methods],
+        seed=config["seed"],
+    script:
+        "../scripts/train.py"
 
 
 rule gather:
     """Means and intervals over trials, as CSV and LaTeX."""
     input:
-        aucs=rules.evaluate.output.aucs,
+        aucs=lambda wildcards: expand(
+            rules.train.output.aucs,
+            experiment=PLAN.tables[wildcards.table].experiment,
+            methods=PLAN.tables[wildcards.table].jobs,
+        ),
+        record=parsed(rules.parse.output.record),
+        code=TABLE_CODE + source("study/gathering.py"),
     output:
-        **table_files("{table}"),
+        trials=f"{CACHE}/trials/{{table}}.parquet",
+        csv=f"{RESULTS}/tables/{{table}}.csv",
+        tex=f"{RESULTS}/tables/{{table}}.tex",
     log:
         f"{LOGS}/gather/{{table}}.log",
     conda:
         ENVIRONMENT
     params:
-        job=gather_job,
-    shell:
-        LOGGED
+        settings=lambda wildcards: [asdict(setting) for setting in experiment(wildcards).settings],
+        plan=lambda wildcards: asdict(PLAN.tables[wildcards.table]),
+    script:
+        "../scripts/gather.py"
 
 
 rule plot:
     """A sweep or a trade-off."""
     input:
-        numbers=rules.gather.output.numbers,
+        trials=rules.gather.output.trials,
+        code=FIGURE_CODE,
     output:
-        **figure_files("{table}"),
+        png=f"{RESULTS}/figures/{{table}}.png",
+        pdf=f"{RESULTS}/figures/{{table}}.pdf",
     log:
         f"{LOGS}/plot/{{table}}.log",
     conda:
         ENVIRONMENT
     params:
-        job=plot_job,
-    shell:
-        LOGGED
+        plan=lambda wildcards: asdict(PLAN.tables[wildcards.table]),
+        style=config["style"],
+    script:
+        "../scripts/plot.py"

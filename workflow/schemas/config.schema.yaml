@@ -10,7 +10,15 @@ properties:
   require_data: {type: boolean, description: Fail if a data set cannot be had.}
   generate_missing: {type: boolean, description: Stand generated files in for a missing data set.}
   seed: {type: integer, minimum: 0}
-  only: {type: [array, "null"], items: {type: string}, description: Run these experiments instead of all.}
+  only: {type: [array, "null"], items: {type: string}, description: "Experiments, own data sets or `synthetic`."}
+  style:
+    type: object
+    additionalProperties: false
+    properties:
+      width: {type: number, minimum: 2, description: "Of one column, in inches."}
+      font: {type: string}
+      font_size: {type: number, exclusiveMinimum: 0}
+      titles: {type: boolean, description: Write each figure's caption above it.}
   network:
     type: object
     additionalProperties: false
@@ -36,11 +44,11 @@ properties:
     additionalProperties: false
     properties:
       params: {$ref: "#/$defs/params"}
-      best: {$ref: "#/$defs/study"}
-      trained: {$ref: "#/$defs/study"}
-      size: {$ref: "#/$defs/study"}
-      labels: {$ref: "#/$defs/study"}
-      dictatorship: {$ref: "#/$defs/study"}
+      best: {$ref: "#/$defs/study", propertyNames: {enum: [angles, taus, priors]}}
+      trained: {$ref: "#/$defs/study", propertyNames: {enum: [angles, taus, priors, train_rows, trials]}}
+      size: {$ref: "#/$defs/study", propertyNames: {enum: [points, train_rows, trials]}}
+      labels: {$ref: "#/$defs/study", propertyNames: {enum: [label_counts, angle_range, prior_range, tau, train_rows, trials]}}
+      dictatorship: {$ref: "#/$defs/study", propertyNames: {enum: [angle, prior, taus, ratios, train_rows, trials]}}
       propositions: {type: object, additionalProperties: false, properties: {draws: {$ref: "#/$defs/count"}}}
 
 $defs:
@@ -50,17 +58,19 @@ $defs:
   shares: {type: array, minItems: 1, items: {$ref: "#/$defs/share"}}
   numbers: {type: array, minItems: 1, items: {type: number}}
   strings: {type: array, items: {type: string}}
+  model: {} # The names in SCORERS.
+  kind: {} # The names in OBJECTIVES, and pointwise.
+  scaling: {enum: [robust, standard, log]}
+  params: {type: object, description: The ranker's parameters; a list is swept.}
   rows: {anyOf: [{$ref: "#/$defs/count"}, {$ref: "#/$defs/share"}, {const: all}]}
 
   dataset:
     type: object
     additionalProperties: false
-    required: [labels]
-    if: {not: {required: [source]}}
-    then: {required: [file]}
     properties:
       title: {type: string}
       file: {type: string, description: Your own table.}
+      test: {type: string, description: A second table that holds the test rows.}
       labels:
         description: Columns or rules such as rating>=4, as a list or by name.
         type: [array, object]
@@ -71,6 +81,11 @@ $defs:
         minProperties: 1
       group: {type: string, description: Pairs lie within rows that share this column's value.}
       weight: {type: string}
+      cluster: {type: string, description: Rows that share this column's value are held out together.}
+      time: {type: string, description: "Hold out the latest rows, by this column."}
+      shuffle: {type: boolean, description: Skip the check for leaks.}
+      categorical: {$ref: "#/$defs/strings", description: Columns of codes.}
+      scaling: {$ref: "#/$defs/scaling", description: For its linear experiments; the default is robust.}
       features: {$ref: "#/$defs/strings", description: The default is every column with no other role.}
       ignore: {$ref: "#/$defs/strings"}
       text: {$ref: "#/$defs/strings"}
@@ -94,15 +109,18 @@ $defs:
     additionalProperties: false
     required: [dataset, model]
     if: {required: [ablation], properties: {ablation: {const: true}}}
+    dependentRequired: {prior_of: [train_prior]}
     then: {properties: {model: {const: linear}}} # The pointwise baselines are linear.
     properties:
       title: {type: string}
       dataset: {type: string}
-      model: {enum: [linear, lightgbm]}
+      model: {anyOf: [{$ref: "#/$defs/model"}, {type: array, minItems: 1, items: {$ref: "#/$defs/model"}}]}
+      scaling: {anyOf: [{$ref: "#/$defs/scaling"}, {type: array, minItems: 1, items: {$ref: "#/$defs/scaling"}}]}
       params: {$ref: "#/$defs/params"}
-      features: {$ref: "#/$defs/strings"}
+      features: {anyOf: [{$ref: "#/$defs/strings"}, {type: array, items: {$ref: "#/$defs/strings"}}]}
+      prior_of: {type: string, description: The label of train_prior; the default is the first.}
       train_prior:
-        description: Subsample training rows to this prior of the first label; a list gives one setting each.
+        description: Subsample training rows to this prior of one label; a list gives one setting each.
         anyOf: [{$ref: "#/$defs/share"}, {$ref: "#/$defs/shares"}]
       train_rows:
         description: Keep this count or share of the training rows, before train_prior; a list gives one setting each.
@@ -116,36 +134,22 @@ $defs:
       pareto: {type: boolean, description: Add the table and figure NAME_pareto.}
       claim: {enum: [1, 2, 3], description: The claim of the paper that this experiment tests.}
 
-  params:
-    type: object
-    additionalProperties: false
-    properties:
-      surrogate: {type: string}
-      l2: {type: number, minimum: 0}
-      tol: {type: number, minimum: 0}
-      max_iter: {$ref: "#/$defs/count"}
-      n_estimators: {$ref: "#/$defs/count"}
-      learning_rate: {type: number, exclusiveMinimum: 0}
-      num_leaves: {$ref: "#/$defs/count"}
-      min_child_samples: {$ref: "#/$defs/count"}
-      early_stopping: {type: [boolean, integer]}
-      validation_fraction: {$ref: "#/$defs/share"}
-      lightgbm_params: {type: object}
-
   methods:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties:
       type: object
-      additionalProperties: false
+      description: Further keys are the objective's arguments.
       required: [kind]
       properties:
-        kind: {type: string, description: "laa, loa, maxmin or pointwise."}
+        kind: {$ref: "#/$defs/kind"}
         title: {type: string}
         surrogate: {type: string}
-        how: {enum: [sum, product, regression, summed_chances, weighted_chances]}
-        cost: {enum: [linear, uniform]}
-        weights: {$ref: "#/$defs/numbers"}
+      if: {properties: {kind: {const: pointwise}}}
+      then:
+        required: [how]
+        propertyNames: {enum: [kind, title, how]}
+        properties: {how: {enum: [regression, summed_chances, weighted_chances]}}
 
   study:
     type: object

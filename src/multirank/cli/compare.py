@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from multirank.cli.options import safe_output, table_options
+from multirank.cli.options import INPUT_FILE, safe_output, table_options
 
 
 @click.command()
@@ -17,13 +18,24 @@ from multirank.cli.options import safe_output, table_options
     default=5,
     help="Test folds, each a fifth of the rows. Past five, the rows are shuffled anew, which narrows the intervals.",
 )
+@click.option("--test", "test_file", metavar="FILE", type=INPUT_FILE, help="Test on this file's rows instead.")
+@click.option("--shuffle", is_flag=True, help="Skip the check for leaks: new rows will be mixed in with these.")
 @click.option(
     "--out",
     metavar="DIR",
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write table.csv, table.tex, tradeoff.png, tradeoff.pdf and report.html here.",
 )
-def compare(file: Path, labels: list[str], model: str, seed: int, trials: int, out: Path | None, **roles: Any) -> None:
+def compare(
+    file: Path,
+    model: str,
+    seed: int,
+    trials: int,
+    test_file: Path | None,
+    shuffle: bool,
+    out: Path | None,
+    **roles: Any,
+) -> None:
     """Diagnose a table's labels, and cross-validate every objective.
 
     FILE is CSV, TSV, Parquet, JSON Lines, xlsx or LETOR. Every column with no other role is a feature.
@@ -33,18 +45,14 @@ def compare(file: Path, labels: list[str], model: str, seed: int, trials: int, o
     Example:
       multirank compare shop.csv --labels 'bought,rating>=4' --ignore id --out comparison
     """
-    from multirank.study.comparison import Comparison, Request
-    from multirank.study.typesetting import to_text
-    from multirank.tabular.read import read_table
+    from multirank.cli.comparing import compare_file
+    from multirank.splits import Split
+    from multirank.tabular.roles import Roles
 
+    if test_file and click.get_current_context().get_parameter_source("trials") is not ParameterSource.DEFAULT:
+        raise ValueError("--test gives one trial, so --trials cannot apply")
+    if shuffle and (test_file or roles["time"]):
+        raise ValueError("With --test or --time no rows are shuffled, so --shuffle cannot apply")
     if out:
-        safe_output(out / "table.csv", file)
-    comparison = Comparison(read_table(file), Request(file.name, {"rules": labels, **roles}, model, trials, seed))
-    if out:
-        out.mkdir(parents=True, exist_ok=True)
-    click.echo(to_text(comparison.diagnosis))
-    comparison.train(with_trade_off=out is not None)
-    click.echo(f"\n{to_text(comparison.table)}\n\n{comparison.advice()}")
-    if out:
-        comparison.write(out)
-        click.echo(f"Wrote {out / 'report.html'}", err=True)
+        safe_output(out / "table.csv", file, test_file or file)
+    compare_file(file, Roles(**roles), model, Split(trials=trials, seed=seed), test_file, shuffle, out)

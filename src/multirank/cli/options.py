@@ -3,9 +3,12 @@
 import csv
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import click
+
+from multirank.rankers import SCORERS
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -42,25 +45,33 @@ _TABLE_OPTIONS = (
     ),
     click.option("--group", metavar="COLUMN", help="Rank only within rows that share this column's value."),
     click.option("--weight", metavar="COLUMN", help="How much each row counts."),
+    click.option("--cluster", metavar="COLUMN", help="Rows that share this column's value are held out together."),
+    click.option("--time", metavar="COLUMN", help="Hold out the latest rows, by this column's dates or numbers."),
     click.option("--ignore", metavar="COLUMNS", multiple=True, callback=_names, help="Not features: ids, say."),
     click.option("--text", metavar="COLUMNS", multiple=True, callback=_names, help="Free text, read as words."),
-    click.option("--model", type=click.Choice(["linear", "lightgbm"]), default="lightgbm", help="The scorer."),
+    click.option("--categorical", metavar="COLUMNS", multiple=True, callback=_names, help="Codes, not numbers."),
+    click.option("--model", type=click.Choice(list(SCORERS)), default="lightgbm", help="The scorer."),
     click.option("--seed", type=click.IntRange(0, 2**31 - 1), metavar="N", default=0, help="Seeds all random choices."),
 )
 
 
 def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give a command the parameters file, labels, group, weight, ignore, text, model and seed."""
+    """Give a command the parameters file, model and seed, and the fields of `Roles`."""
     for option in reversed(_TABLE_OPTIONS):
         command = option(command)
     return command
 
 
 def safe_output(out: Path, *inputs: Path) -> Path:
-    """The file that `out` leads to, unless replacing it would destroy an input or a device."""
+    """The file that `out` leads to, if it can be written and would destroy no input or device."""
     if out.exists():
         if not out.is_file():
             raise ValueError(f"--out {out} is not a regular file")
         if any(map(out.samefile, inputs)):
             raise ValueError(f"--out {out} would overwrite an input; choose another name")
-    return out.resolve()
+    target = out.resolve()
+    try:  # Now, and not after a long fit.
+        TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
+    except OSError as error:
+        raise ValueError(f"--out {out} cannot be written: {error.strerror}") from None
+    return target

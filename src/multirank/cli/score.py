@@ -1,5 +1,6 @@
 """`multirank score`: add a saved model's scores to a table."""
 
+import sys
 import warnings
 from pathlib import Path
 
@@ -25,8 +26,7 @@ def score(model: Path, file: Path, out: Path | None) -> None:
       multirank score shop.model new.csv --out scored.csv
     """
     from multirank.atomic import write_text
-    from multirank.loading import load
-    from multirank.tabular.model import score_cells
+    from multirank.rankers.saved import load
     from multirank.tabular.read import read_cells
     from multirank.tabular.write import csv_text
 
@@ -34,7 +34,12 @@ def score(model: Path, file: Path, out: Path | None) -> None:
         raise ValueError(f"Scores are written as CSV, so --out cannot end in {out.suffix}")
     target = safe_output(out, model, file) if out and str(out) != "-" else None
     ranker, cells = load(model), read_cells(file)
-    scores = score_cells(ranker, cells)
+    if not hasattr(ranker, "feature_names_in_"):
+        raise ValueError(
+            "This ranker was fitted on an array, so it has no column names to look for in a file. "
+            "Fit it on a DataFrame or with `multirank fit`, or call its predict method from Python"
+        )
+    scores = ranker.predict(cells)
 
     kept_as = "score"
     while kept_as in cells.columns:
@@ -46,4 +51,7 @@ def score(model: Path, file: Path, out: Path | None) -> None:
     if target:
         write_text(target, text)
     else:
-        click.echo(text.encode(), nl=False)
+        unwritten = memoryview(text.encode())
+        while unwritten:  # An unbuffered stream may take only a part.
+            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+        sys.stdout.buffer.flush()

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multirank.compiled import kernel
-from multirank.grouping import Shard, group_order, regroup, segment_ids
+from multirank.engine.compiled import kernel
+from multirank.engine.grouping import Shard, group_order, regroup, segment_ids
+from multirank.engine.sorting import Sorting
 from multirank.objectives import Target
-from multirank.sorting import Sorting
 
 # (scores, weights, bounds, with_value) -> (value, gradient, hessian), all over the entries of some blocks.
 Surrogate = Callable[[np.ndarray, np.ndarray, np.ndarray, bool], tuple[float, np.ndarray, np.ndarray]]

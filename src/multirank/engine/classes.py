@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multirank.compiled import parallel_map, row_chunks
 from multirank.engine import logistic
+from multirank.engine.compiled import parallel_map, row_chunks
 from multirank.objectives import Target
 
 MAX_LEVELS = 40

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from multirank.compiled import kernel
 from multirank.engine.blocks import sweep_sorted
+from multirank.engine.compiled import kernel
 
 
 def hinge(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from multirank.compiled import kernel, vector_kernel
+from multirank.engine.compiled import kernel, vector_kernel
 from multirank.engine.logistic_sweep import logistic_sweep
 
 NODES_PER_UNIT = 16  # Cubic interpolation at this density errs by about 1e-6 of the largest entry.

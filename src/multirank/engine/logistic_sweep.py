@@ -7,8 +7,8 @@ With t = exp(−|m|), the loss is max(0, −m) + log(1 + t), and it and its deri
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from multirank.compiled import vector_kernel
 from multirank.engine.blocks import sweep_sorted
+from multirank.engine.compiled import vector_kernel
 
 POWERS = 12
 FAR = 40.0  # Past this gap t is below 5e-18, and counts as 0.

@@ -5,14 +5,14 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from multirank.compiled import parallel_map, thread_count
 from multirank.engine.blocks import Blocks, Surrogate, add_to_rows, split_into_blocks
 from multirank.engine.classes import MAX_LEVELS, ClassGrid
+from multirank.engine.compiled import parallel_map, thread_count
+from multirank.engine.grouping import Shard, shards
 from multirank.engine.hinge import hinge
 from multirank.engine.logistic import logistic
-from multirank.grouping import Shard, shards
+from multirank.engine.sorting import gather
 from multirank.objectives import Objective
-from multirank.sorting import gather
 from multirank.validation import LabelledRows, NothingToRank, check_choice, check_rows, check_scores
 
 SURROGATES: dict[str, Surrogate] = {
@@ -29,6 +29,16 @@ class PairwiseLoss:
     `groups` they do so within each group, and the groups that have a pair are averaged. `MaxMin` gives the
     loss at its starting point, equal weights.
 
+    Parameters
+    ----------
+    objective : such as `LabelAggregation()`.
+    Y : (rows, labels) of 0, 1, or NaN for not rated.
+    surrogate : "logistic", "hinge" or "squared_hinge".
+    groups, sample_weight : (rows,) each.
+    n_jobs : threads; None means every core.
+
+    Examples
+    --------
     >>> from multirank import LabelAggregation
     >>> value, gradient, hessian = PairwiseLoss(LabelAggregation(), [[1, 1], [1, 0], [0, 0]])([0, 0, 0])
     >>> round(value, 4), gradient.round(4).tolist()
@@ -61,6 +71,7 @@ class PairEngine:
         self.rows, self.threads, self._surrogate = rows, threads, SURROGATES[surrogate]
         self._targets = objective.targets(rows)
         self.shares = np.array([target.share for target in self._targets])
+        self.labels = [target.label for target in self._targets if target.label is not None]
 
         one_group = not rows.has_groups()
         few_levels = all(len(target.grades) <= MAX_LEVELS for target in self._targets)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from multirank.compiled import row_chunks
+from multirank.engine.compiled import row_chunks
 from multirank.rankers.design import inverse_root
 from multirank.validation import LabelledRows
 
@@ -15,7 +15,7 @@ CHUNK_ROWS = 8192
 Shift = Callable[[np.ndarray], np.ndarray]
 
 
-def leave_out_shift(features: Any, rows: LabelledRows, hessian: np.ndarray, l2: float) -> Shift:
+def leave_out_shift(features: Any, rows: LabelledRows, hessian: np.ndarray, l2: np.ndarray) -> Shift:
     """A function from the loss's gradient by row to each score's move when its row, group or cluster is left out."""
     units = rows.units()
     if sparse.issparse(features) or features.shape[1] > MAX_CORRELATED_FEATURES:
@@ -44,15 +44,16 @@ def leave_out_shift(features: Any, rows: LabelledRows, hessian: np.ndarray, l2: 
     )
 
 
-def _uncorrelated(features: sparse.coo_array, units: np.ndarray | None, hessian: np.ndarray, l2: float) -> Shift:
+def _uncorrelated(features: sparse.coo_array, units: np.ndarray | None, hessian: np.ndarray, l2: np.ndarray) -> Shift:
     row, column, value = features.row, features.col, features.data
     # A cell is one feature within one unit.
     cell: np.ndarray = np.arange(len(value))
     if units is not None:
         cell = np.unique(units[row] * features.shape[1] + column, return_inverse=True)[1]
     bends = hessian[row] * value**2
-    reach = value / (np.bincount(column, bends)[column] - np.bincount(cell, bends)[cell] + l2 + 1e-12)
-    return lambda gradient: np.bincount(row, reach * np.bincount(cell, gradient[row] * value)[cell], len(hessian))
+    curvature = np.bincount(column, bends)[column] - np.bincount(cell, bends)[cell] + l2[column]
+    leverage = value / np.maximum(curvature, 1e-300)
+    return lambda gradient: np.bincount(row, leverage * np.bincount(cell, gradient[row] * value)[cell], len(hessian))
 
 
 def _sum_by(keys: np.ndarray, weights: np.ndarray, matrix: np.ndarray) -> np.ndarray:

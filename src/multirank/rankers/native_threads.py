@@ -1,8 +1,7 @@
 """Keep the idle threads of OpenMP and BLAS from spinning on the cores that the pair engine needs."""
 
-from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any
+from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
@@ -16,9 +15,29 @@ def park_openmp_threads() -> None:
             pause(_SOFT_PAUSE)
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """This also makes sums the same on any number of cores."""
-    return _libraries("blas").limit(limits=1)
+class _BlasLimit:
+    """One BLAS thread while any fit runs, which also makes sums the same on any number of cores.
+
+    The limit belongs to the whole process, so the first of several concurrent fits sets it and the last lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limiter = _libraries("blas").limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limiter.restore_original_limits()
+
+
+one_blas_thread = _BlasLimit()
 
 
 @cache

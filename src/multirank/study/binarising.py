@@ -1,62 +1,67 @@
-"""Step: an experiment's labels, groups, weights and splits."""
+"""The step that gives an experiment its labels and its splits. All objectives share a trial's split."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from multirank.atomic import atomic_path
-from multirank.study.job import Job, Settings
-from multirank.study.splits import assign_roles
-from multirank.tabular.labels import binarise
-from multirank.tabular.roles import row_groups, row_weights
+from multirank.splits import Partition, Split
+from multirank.tabular.names import find_column
+from multirank.tabular.roles import Roles, row_ids
+from multirank.validation import LabelledRows
+
+TRAIN, TEST, UNUSED = 0, 1, 2
+_BY_ROW = ("groups", "weights", "clusters", "times")
 
 
-@dataclass(frozen=True)
-class Labelled:
-    """`values` is rules by rows, with NaN for not rated; `roles` is trials by rows."""
-
-    rules: np.ndarray
-    values: np.ndarray
-    roles: np.ndarray
-    groups: np.ndarray | None = None
-    weights: np.ndarray | None = None
-    clusters: np.ndarray | None = None
-
-    def label(self, rule: str) -> np.ndarray:
-        return self.values[self.rules.tolist().index(rule)]
-
-    def select(self, labels: dict[str, str], index: np.ndarray) -> tuple[Any, ...]:
-        """Y, groups, sample weights and clusters of some rows."""
-        Y = pd.DataFrame({name: self.label(rule)[index] for name, rule in labels.items()})
-        return Y, *(None if by_row is None else by_row[index] for by_row in (self.groups, self.weights, self.clusters))
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as arrays:
-            return cls(**arrays)
+def binarise(
+    table_path: Path, record: Path, roles: Roles, split: Split, by: str | None, check_leaks: bool, output: Path
+) -> None:
+    """Rows that share a value of the column `by` stay together."""
+    table = pd.read_parquet(table_path)
+    rows, together = roles.rows(table), row_ids(table, by, "value to split by")
+    if rows.groups is None and together is not None:
+        rows = replace(rows, clusters=together)
+    if test_rows := json.loads(record.read_text("utf-8"))["test_rows"]:
+        partitions = [_given_partition(table, roles, rows, test_rows)]
+    else:
+        rows = _without_leaks(table, roles, rows) if check_leaks else rows
+        partitions = split.partitions(
+            rows if rows.groups is None or together is None else replace(rows, clusters=together)
+        )
+    parts = np.full((len(partitions), len(rows)), UNUSED, np.int8)
+    for part, (train, test) in zip(parts, partitions, strict=True):
+        part[train], part[test] = TRAIN, TEST
+    by_row = {name: values for name in _BY_ROW if (values := getattr(rows, name)) is not None}
+    with atomic_path(output) as scratch:
+        np.savez(scratch, labels=rows.labels, names=np.array(rows.names), parts=parts, **by_row)
 
 
-def label_table(table: pd.DataFrame, settings: Settings) -> Labelled:
-    """`settings` has `rules`, `split` and `seed`, and may name a `group` and a `weight` column."""
-    rules, split = settings["rules"], settings["split"]
-    groups = row_groups(table, settings.get("group"))
-    units = row_groups(table, split.get("by") or settings.get("group"))
-    return Labelled(
-        np.array(rules),
-        binarise(table, {rule: rule for rule in rules}).to_numpy(np.float32).T,
-        assign_roles(split, np.arange(len(table)) if units is None else units, settings["seed"]),
-        groups,
-        row_weights(table, settings.get("weight")),
-        units if groups is None else None,
-    )
+def load_rows(path: Path) -> tuple[LabelledRows, list[Partition]]:
+    """What `binarise` wrote. The labels are named by their rules."""
+    with np.load(path) as arrays:
+        rows = LabelledRows(arrays["labels"], tuple(arrays["names"].tolist()), *map(arrays.get, _BY_ROW))
+        return rows, [(np.flatnonzero(part == TRAIN), np.flatnonzero(part == TEST)) for part in arrays["parts"]]
 
 
-def run(job: Job) -> None:
-    labelled = label_table(pd.read_parquet(job.inputs[0]), job.settings)
-    with atomic_path(job.outputs[0]) as scratch:
-        np.savez(scratch, **{name: values for name, values in vars(labelled).items() if values is not None})
-    for rule, values in zip(labelled.rules, labelled.values, strict=True):
-        print(f"{rule}: {np.nansum(values):,.0f} positive of {np.count_nonzero(values == values):,} rated")
+def _without_leaks(table: pd.DataFrame, roles: Roles, rows: LabelledRows) -> LabelledRows:
+    from multirank.selection.leaks import guard_against_leaks  # It loads LightGBM, which only a user's table needs.
+
+    features = roles.feature_columns(table.columns)
+    ignored = table[[find_column(name, table.columns) for name in roles.ignore]]
+    return guard_against_leaks(roles.encoder(features), table[features], rows, ignored)
+
+
+def _given_partition(table: pd.DataFrame, roles: Roles, rows: LabelledRows, test_rows: int) -> Partition:
+    from multirank.selection.leaks import refuse_copied_test_rows
+
+    train, test = np.split(np.arange(len(rows)), [len(rows) - test_rows])
+    if rows.clusters is not None and np.isin(rows.clusters[test], rows.clusters[train]).any():
+        raise ValueError(f"Both files have rows with the same {roles.cluster!r}; keep each on one side")
+    columns = roles.feature_columns(table.columns)
+    features = roles.encoder(columns).fit_transform(table[columns])
+    refuse_copied_test_rows(features[train], features[test])
+    return train, test

@@ -1,20 +1,21 @@
-"""Step: judge each of the paper's claims, in each setting, from the run's own AUCs.
+"""Judge each of the paper's claims, in each setting, from the run's own AUCs.
 
 A claim is a list of comparisons that it says are above 0. It is reversed if any is wholly below 0, holds if all
 are wholly above, and is otherwise inconclusive.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from multirank.study.job import Job, Settings
-from multirank.study.table_files import write_table
-from multirank.study.tables import TITLES
-from multirank.study.trials import Estimate, estimate, metrics_by_trial
-from multirank.study.typesetting import Cell, Table
+from multirank.objectives import objective_titles
+from multirank.reporting.table_files import write_table
+from multirank.reporting.typesetting import Cell, Table
+from multirank.selection.summary import Estimate, estimate, metrics_by_trial
+from multirank.study.table_plan import TablePlan
 
 STATEMENTS = {
     1: "Banking: LaA has the best Min of the four, and a smaller Diff than LoA.",
@@ -84,7 +85,7 @@ def compare(claim: int, aucs: pd.DataFrame, published: dict[str, list[float]]) -
         found = estimate(metrics.loc[first, metric] - metrics.loc[second, metric], aucs["overlap"].iloc[0])
         column = list(metrics.columns).index(metric)
         paper = published[first][column] - published[second][column] if {first, second} <= set(published) else np.nan
-        names = (TITLES.get(name, f"{name} only") for name in (first, second))
+        names = (objective_titles().get(name, f"{name} only") for name in (first, second))
         return Comparison(f"{title}, {' − '.join(names)}", found, paper, slack)
 
     if claim == 2:
@@ -114,20 +115,18 @@ def _judge_synthetic(best: pd.DataFrame) -> Iterator[dict[str, Any]]:
             }
 
 
-def judge_claims(experiments: Settings, aucs: dict[str, pd.DataFrame], missing: dict[str, str]) -> pd.DataFrame:
-    """`experiments` gives each one's `claim`, `dataset` and `published`; `missing` says why a data set was not run."""
+def judge_claims(trials: Mapping[str, pd.DataFrame], plans: Mapping[str, TablePlan]) -> pd.DataFrame:
     records = []
-    for name, experiment in experiments.items():
-        common = {"claim": experiment["claim"], "dataset": experiment["dataset"]}
-        if name not in aucs:
-            records.append(common | {"setting": name, "verdict": "not run", "evidence": missing[experiment["dataset"]]})
-            continue
-        for setting, own in aucs[name].groupby("setting", sort=False):
-            verdict = judge(compare(experiment["claim"], own, experiment["published"]))
-            records.append(
-                common | verdict | {"setting": f"{name}, {setting}" if setting else name, "data": own["data"].iloc[0]}
-            )
-    records += _judge_synthetic(aucs["synthetic"])
+    for name, plan in plans.items():
+        common = {"claim": plan.claim, "dataset": plan.dataset}
+        if plan.claim and name not in trials:
+            evidence = "the data could not be had; the report says why"
+            records.append(common | {"setting": name, "verdict": "not run", "evidence": evidence})
+        elif plan.claim:
+            for setting, own in trials[name].groupby("setting", sort=False):
+                place = {"setting": f"{name}, {setting}" if setting else name, "data": own["data"].iloc[0]}
+                records.append(common | judge(compare(plan.claim, own, plan.published)) | place)
+    records += _judge_synthetic(trials["synthetic"]) if "synthetic" in trials else []
     return pd.DataFrame(records, columns=COLUMNS).sort_values("claim", kind="stable", ignore_index=True)
 
 
@@ -153,8 +152,7 @@ def lay_out_claims(claims: pd.DataFrame, caption: str) -> Table:
     return Table(caption, header, "llllrrr", blocks, notes)
 
 
-def run(job: Job) -> None:
-    aucs = {path.stem: pd.read_parquet(path) for path in job.inputs}
-    claims = judge_claims(job.settings["experiments"], aucs, job.settings["missing"])
+def write_claims(trials: Mapping[str, Path], plans: Mapping[str, TablePlan], outputs: Sequence[Path]) -> None:
+    claims = judge_claims({name: pd.read_parquet(path) for name, path in trials.items()}, plans)
     caption = " ".join(["The paper's claims.", *(f"({number}) {text}" for number, text in STATEMENTS.items())])
-    write_table(job.outputs, claims, lay_out_claims(claims, caption))
+    write_table(outputs, claims, lay_out_claims(claims, caption))

@@ -1,50 +1,62 @@
-"""Per-trial AUCs become a table's numbers: one row for each setting and objective."""
+"""The step that gathers an experiment's cached AUCs into one table."""
 
+import json
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from multirank.study.trials import estimate, metrics_by_trial
+from multirank.atomic import atomic_path
+from multirank.reporting.table_files import write_table
+from multirank.reporting.tables import lay_out
+from multirank.reporting.typesetting import Table
+from multirank.selection.summary import summarise
+from multirank.study.settings import Setting
+from multirank.study.table_plan import TablePlan
 
 
-def gather(aucs: pd.DataFrame, keys: Sequence[str] = ("setting",), rivals: Sequence[str] = ()) -> pd.DataFrame:
-    """`keys` are the columns that tell settings apart. Each row's Min is compared, in pairs, with each of `rivals`."""
-    records = []
-    for key, own in aucs.groupby(list(keys), sort=False):
-        metrics, overlap = metrics_by_trial(own), own["overlap"].iloc[0]
-        for objective, trials in own.groupby("objective", sort=False):
-            record: dict[str, Any] = {"objective": objective, **dict(zip(keys, key, strict=True))}
-            by_trial = metrics.loc[objective]
-            for metric, values in by_trial.items():
-                found = estimate(values, overlap)
-                low, high = np.clip([found.low, found.high], 0, 1)
-                record |= {
-                    metric: found.mean,
-                    f"se_{metric}": found.se,
-                    f"ci_low_{metric}": low,
-                    f"ci_high_{metric}": high,
-                }
-            for rival in rivals:
-                gain = estimate(by_trial["min_auc"] - metrics.loc[rival, "min_auc"], overlap)
-                name = f"min_vs_{rival}"
-                record |= {name: gain.mean, f"ci_low_{name}": gain.low, f"ci_high_{name}": gain.high}
-            records.append(record | _context(trials, by_trial))
-    table = pd.DataFrame(records)
-    first = ["objective", *table.filter(regex="^auc_"), "diff_auc", "min_auc", *keys]
-    last = ["trials", "trials_defined", "note", "data"]
-    return table[[*first, *table.columns.drop([*first, *last]), *last]]
+def gather(
+    aucs: Sequence[Path],
+    record: Path,
+    settings: Sequence[Setting],
+    plan: TablePlan,
+    trials: Path,
+    tables: Sequence[Path],
+) -> None:
+    """`trials` gets all that is needed to lay out the table and draw its figure again."""
+    facts = json.loads(record.read_text("utf-8"))
+    by_setting = dict(iter(pd.concat(map(pd.read_parquet, aucs)).groupby("setting", sort=False)))
+    parts = [_placed(by_setting[setting.name], setting, settings) for setting in settings]
+    gathered = pd.concat(parts, ignore_index=True).assign(data=facts["remark"], complete=facts["complete"])
+    with atomic_path(trials) as scratch:
+        gathered.to_parquet(scratch)
+    write_table(tables, *tabulate(gathered, plan))
 
 
-def _context(trials: pd.DataFrame, by_trial: pd.DataFrame) -> dict[str, Any]:
-    context: dict[str, Any] = {}
-    labels = trials["label"].to_numpy()
-    for column in trials.columns.intersection(["prior", "pooled_auc", "groups_left_out"]):
-        for label in dict.fromkeys(labels):
-            context[f"{column}_{label}"] = trials[column][labels == label].mean()
-    if "train_rows" in trials:
-        context["train_rows"] = round(trials["train_rows"].mean())
-    notes = dict.fromkeys(part for note in trials["note"].unique() for part in note.split("; ") if part)
-    counts = {"trials": len(by_trial), "trials_defined": by_trial["min_auc"].count()}
-    return context | counts | {"note": "; ".join(notes), "data": trials["data"].iloc[0]}
+def tabulate(trials: pd.DataFrame, plan: TablePlan) -> tuple[pd.DataFrame, Table]:
+    numbers = summarise(trials, rivals=["laa", "loa"] if plan.kind == "ablation" else [])
+    numbers = numbers.assign(data=trials["data"].iloc[0])
+    if plan.published:
+        metrics = [f"published_{metric}" for metric in [*numbers.filter(regex="^auc_"), "diff_auc", "min_auc"]]
+        numbers = numbers.join(pd.DataFrame.from_dict(plan.published, "index", columns=metrics), on="objective")
+    return numbers, lay_out(numbers, plan.caption, {"setting": "Setting"} if "setting" in numbers else {}, plan.titles)
+
+
+def _placed(aucs: pd.DataFrame, setting: Setting, settings: Sequence[Setting]) -> pd.DataFrame:
+    """With the setting's place in a sweep's figure: `x` along the first swept key, in the `panel` of the others."""
+    if not setting.swept:
+        return aucs
+    (key, value), *others = setting.swept.items()
+    second = list(setting.labels)[-1]
+    panel = ", ".join(f"{name}={each}" for name, each in others)
+    if key == "second_label":
+        x, title, panel = aucs["prior"].iloc[-1], f"Prior, {second}", second
+    elif key == "train_rows":
+        x, title = aucs["train_rows"].mean(), "Training rows"
+    elif key == "train_prior":
+        skewed = next((name for name, rule in setting.labels.items() if rule == setting.prior_of), setting.prior_of)
+        x, title = value, f"Training prior, {skewed}"
+    else:
+        is_number = all(type(each.swept[key]) in (int, float) for each in settings)
+        x, title = value if is_number else str(value), key
+    return aucs.assign(x=x, x_title=title, panel=panel)

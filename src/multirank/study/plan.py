@@ -1,103 +1,218 @@
-"""Turn the configuration into experiments and tables. The Snakefile imports this, so it stays light."""
+"""Turn the configuration into data sets, experiments and tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from multirank.study.job import Settings
+from multirank.objectives import check_label_names, objective_from_dict, objective_titles
+from multirank.rankers import SCORERS, make_ranker
+from multirank.splits import Split
+from multirank.study.config import as_values
+from multirank.study.datasets import DATASETS, dataset_module
+from multirank.study.settings import Setting, expand_settings
+from multirank.study.table_plan import TablePlan
+from multirank.tabular.roles import Roles
 
-OBJECTIVES: Settings = {
-    "single": {"kind": "single"},
-    "laa": {"kind": "laa", "title": "LaA"},
-    "loa": {"kind": "loa", "title": "LoA"},
-    "maxmin": {"kind": "maxmin", "title": "MaxMin"},
+Methods = dict[str, dict[str, Any]]  # By name: an objective's `kind` and arguments, and perhaps a `surrogate`.
+SYNTHETIC = "synthetic"
+# Each generated study's table, and the key of its settings.
+_SYNTHETIC_KEYS = {
+    "synthetic": "best",
+    "synthetic_trained": "trained",
+    "synthetic_size": "size",
+    "synthetic_labels": "labels",
+    "dictatorship": "dictatorship",
+    "propositions": "propositions",
+    "partial_orders": "",
 }
-WEIGHTED: Settings = {"weighted": {"kind": "weighted", "points": 11}}
-MODEL_TITLES = {"linear": "linear", "lightgbm": "LightGBM"}
-DEFAULT_SPLIT = {"scheme": "folds", "trials": 5, "test_share": 0.3}
+_SYNTHETIC_FIGURES = ["synthetic_map", "synthetic_size", "synthetic_labels", "dictatorship", "partial_orders"]
+_KIND_TITLES = {"ablation": ": ablations", "pareto": ": the trade-off"}
 
 
 @dataclass(frozen=True)
-class TablePlan:
-    """`kind` is plain, sweep, ablation or pareto. Each of `jobs` trains some methods of the experiment."""
+class DataSet:
+    """An entry under `datasets`; the schema describes each field."""
 
-    experiment: str
-    kind: str
-    jobs: list[str]
+    title: str
+    labels: dict[str, str]
+    roles: Roles
+    split: Split
+    split_by: str | None = None
+    file: str | None = None
+    test: str | None = None
+    shuffle: bool = False
+    scaling: str | None = None
+    max_rows: int | None = None
+    source: dict[str, Any] = field(default_factory=dict)
+    official_sha256: list[str] = field(default_factory=list)
+    published: dict[str, list[float]] = field(default_factory=dict)
+
+    def text_columns(self) -> list[str]:
+        return [*self.roles.spelling_matters(), *filter(None, [self.split_by])]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    dataset: str
+    settings: list[Setting]
+    roles: Roles  # With the rules of all its settings.
 
 
 class Plan:
-    def __init__(self, config: Settings) -> None:
-        self.datasets = {name: _dataset(name, given) for name, given in config["datasets"].items()}
-        given = dict(config["experiments"])
-        for name, dataset in self.datasets.items():
-            if all(experiment["dataset"] != name for experiment in config["experiments"].values()):
-                for default, experiment in _default_experiments(name, dataset).items():
-                    if given.setdefault(default, experiment) is not experiment:
-                        raise ValueError(f"Data set {name!r} needs the name {default!r}, which an experiment has")
-        if only := config["only"]:
-            if unknown := set(only) - set(given):
-                raise ValueError(f"`only` names {unknown.pop()!r}, but the experiments are {', '.join(given)}")
-            own = {name for name in only if "file" in self.datasets.get(name, {})}
-            given = {name: each for name, each in given.items() if name in only or each["dataset"] in own}
-        self.experiments = {name: self._experiment(name, experiment) for name, experiment in given.items()}
-        used = {experiment["dataset"] for experiment in given.values()}
-        self.datasets = {name: dataset for name, dataset in self.datasets.items() if name in used}
-        objectives = OBJECTIVES | config["objectives"]
-        self.jobs: dict[str, Settings] = {name: {name: method} for name, method in objectives.items()}
-        self.jobs |= config["ablations"] | {"weighted": WEIGHTED}
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        entries = {name: {} for name in DATASETS} | config["datasets"]
+        self.datasets = {name: _dataset(name, entry, config["seed"]) for name, entry in entries.items()}
+        given = self._chosen(self._with_defaults(config["experiments"]), config["only"])
+        self.synthetic: dict[str, dict[str, Any]] = {}
+        self.synthetic_figures: list[str] = []
+        if not config["only"] or SYNTHETIC in config["only"]:
+            studies = config[SYNTHETIC]
+            self.synthetic = {table: studies.get(key, {}) for table, key in _SYNTHETIC_KEYS.items()}
+            self.synthetic_figures = [
+                *(f"synthetic_skew_{angle}" for angle in studies["best"]["angles"]),
+                *_SYNTHETIC_FIGURES,
+            ]
+
+        objectives = {name: {"kind": name, "title": title} for name, title in objective_titles().items()}
+        objectives = {"single": {"kind": "single"}} | objectives | config["objectives"]
+        families = {name: {name: method} for name, method in objectives.items()} | config["ablations"]
+        self._titles = {name: each.get("title", name) for family in families.values() for name, each in family.items()}
+        self.jobs: dict[str, Methods] = {job: _methods(family) for job, family in families.items()}
+        self.jobs["weighted"] = {"weighted": {"kind": "weighted"}}
+
+        self.experiments: dict[str, Experiment] = {}
         self.tables: dict[str, TablePlan] = {}
-        for name, experiment in self.experiments.items():
-            kind = "sweep" if experiment.get("sweep") else "plain"
-            jobs = [job for job in objectives if kind == "plain" or job != "single"]
-            self.tables[name] = TablePlan(name, kind, jobs)
-            if experiment.get("ablation"):
-                self.tables[f"{name}_ablation"] = TablePlan(name, "ablation", [*jobs, *config["ablations"]])
-            if experiment.get("pareto"):
-                self.tables[f"{name}_pareto"] = TablePlan(name, "pareto", [*jobs, "weighted"])
+        for name, entry in given.items():
+            try:
+                self._add(name, entry, list(objectives), list(config["ablations"]))
+            except ValueError as error:
+                raise ValueError(f"at experiments.{name}: {error}") from None
+        self.datasets = {
+            name: each for name, each in self.datasets.items() if any(name == e["dataset"] for e in given.values())
+        }
 
-    def dataset_of(self, table: str) -> str:
-        return self.experiments[self.tables[table].experiment]["dataset"]
+    def _with_defaults(self, experiments: Mapping[str, Any]) -> dict[str, Any]:
+        """A data set that no experiment names gets a table for each scorer, a trade-off and two sweeps."""
+        found = dict(experiments)
+        for name, dataset in self.datasets.items():
+            if any(entry["dataset"] == name for entry in experiments.values()):
+                continue
+            linear = {"dataset": name, "model": "linear"}
+            defaults = {
+                name: linear | {"pareto": len(dataset.labels) > 1},
+                **{f"{name}_{model}": linear | {"model": model} for model in SCORERS if model != "linear"},
+                f"{name}_prior": linear | {"sweep": True, "train_prior": [0.1, 0.3, 0.5, 0.7, 0.9]},
+                f"{name}_size": linear | {"sweep": True, "train_rows": [0.125, 0.25, 0.5, "all"]},
+            }
+            if taken := defaults.keys() & found.keys():
+                raise ValueError(f"at datasets.{name}: it needs the name {taken.pop()!r}, which an experiment has")
+            found |= defaults
+        return found
 
-    def _experiment(self, name: str, given: Settings) -> Settings:
-        if given["dataset"] not in self.datasets:
-            raise ValueError(f"Experiment {name!r} uses the unknown data set {given['dataset']!r}")
-        dataset = self.datasets[given["dataset"]]
-        title = f"{dataset['title']}, {MODEL_TITLES[given['model']]}"
-        return {"title": title, "params": {}, **given, "settings": expand_settings(dataset["labels"], given)}
+    def _chosen(self, experiments: dict[str, Any], only: list[str] | None) -> dict[str, Any]:
+        if not only:
+            return experiments
+        own = {name for name, dataset in self.datasets.items() if name in only and dataset.file}
+        if unknown := set(only) - {*experiments, *own, SYNTHETIC}:
+            raise ValueError(f"at only: {unknown.pop()!r} is none of {', '.join([*experiments, SYNTHETIC])}")
+        return {name: entry for name, entry in experiments.items() if name in only or entry["dataset"] in own}
+
+    def _add(self, name: str, entry: Mapping[str, Any], objectives: list[str], ablations: list[str]) -> None:
+        if entry["dataset"] not in self.datasets:
+            raise ValueError(f"there is no data set {entry['dataset']!r}")
+        dataset = self.datasets[entry["dataset"]]
+        settings = expand_settings(
+            dataset.labels,
+            {
+                "scaling": dataset.scaling if entry["model"] == "linear" else None,
+                **entry,
+                "params": as_values(entry.get("params", {})),
+            },
+        )
+        for setting in settings:
+            check_label_names(list(setting.labels))
+            make_ranker(setting.model, **setting.params)
+        if entry.get("sweep") and not settings[0].swept:
+            raise ValueError("sweep is true, but no setting is a list")
+        if entry.get("pareto") and (len(settings) > 1 or len(settings[0].labels) < 2):
+            raise ValueError("pareto needs one setting, with two labels or more")
+        if "claim" in entry and any(len(setting.labels) != 2 for setting in settings):
+            raise ValueError("the paper's claims are about two labels")
+        rules = [rule for setting in settings for rule in setting.labels.values()]
+        rules += [setting.prior_of for setting in settings if setting.train_prior and setting.prior_of]
+        # The columns of the data set's other labels stay no features.
+        roles = replace(dataset.roles, labels=list(dict.fromkeys(rules)), other_labels=dataset.roles.labels)
+        self.experiments[name] = Experiment(entry["dataset"], settings, roles)
+
+        models = dict.fromkeys(setting.model for setting in settings)
+        title = entry.get("title", f"{dataset.title}, {' and '.join(SCORERS[model].title for model in models)}")
+        main_kind = "sweep" if entry.get("sweep") else "plain"
+        jobs = [job for job in objectives if main_kind == "plain" or job != "single"]
+        for kind, further in {main_kind: [], "ablation": ablations, "pareto": ["weighted"]}.items():
+            if kind == main_kind or entry.get(kind):
+                claim = entry.get("claim") if kind == main_kind else None
+                self.tables[name if kind == main_kind else f"{name}_{kind}"] = TablePlan(
+                    name,
+                    entry["dataset"],
+                    kind,
+                    [*jobs, *further],
+                    title + _KIND_TITLES.get(kind, ""),
+                    {
+                        method: self._titles[method]
+                        for job in [*jobs, *further]
+                        for method in self.jobs[job]
+                        if job not in ("single", "weighted")
+                    },
+                    claim,
+                    dataset.published if claim else {},
+                    from_trees=set(models) != {"linear"},
+                )
 
 
-def expand_settings(labels: Mapping[str, str], experiment: Settings) -> list[Settings]:
-    """The variants that an experiment runs: each has a name, its labels' rules, and how to thin its training rows."""
-    base = {"name": "", "labels": dict(labels)} | {key: experiment.get(key) for key in ("train_prior", "train_rows")}
-    for key in ("train_prior", "train_rows"):
-        if isinstance(base[key], list):
-            return [base | {"name": str(value), key: value} for value in experiment[key]]
-    if "second_label" in experiment:
-        first = dict([next(iter(labels.items()))])
-        return [
-            base | {"name": rule, "labels": first | {name: rule}}
-            for name, rules in experiment["second_label"].items()
-            for rule in rules
-        ]
-    return [base]
+def _methods(family: Mapping[str, Any]) -> Methods:
+    """Without their titles, so that a new title retrains nothing."""
+    methods = {name: as_values({k: v for k, v in each.items() if k != "title"}) for name, each in family.items()}
+    for name, method in methods.items():
+        if method["kind"] not in ("single", "pointwise"):
+            try:
+                objective_from_dict({key: value for key, value in method.items() if key != "surrogate"})
+            except (ValueError, TypeError) as error:
+                raise ValueError(f"at the objective {name}: {error}") from None
+    return methods
 
 
-def check_label_names(names: list[str]) -> None:
-    if taken := set(names) & {"laa", "loa", "maxmin", "weighted"}:
-        raise ValueError(f"A label cannot be named {taken.pop()!r}, which names an objective; rename it")
+def _dataset(name: str, entry: Mapping[str, Any], seed: int) -> DataSet:
+    given = dict(entry)
+    try:
+        if "file" not in given and name not in DATASETS:
+            raise ValueError(f"it needs a file, since it is none of {', '.join(DATASETS)}")
+        if "file" not in given and "test" in given:
+            raise ValueError("test needs a file of your own")
+        if not (labels := given.pop("labels", None) or (name in DATASETS and dataset_module(name).LABELS)):
+            raise ValueError("it needs labels")
+        labels = dict(labels) if isinstance(labels, Mapping) else {rule: rule for rule in labels}
+        columns = {key: given.pop(key) for key in Roles.__dataclass_fields__ if key in given}
+        split = dict(given.pop("split", {}))
+        _check_split(split, columns, given)
+        by = split.pop("by", None)
+        return DataSet(
+            given.pop("title", name),
+            labels,
+            Roles(list(labels.values()), **columns),
+            Split(**split, seed=seed),
+            by,
+            **given,
+        )
+    except ValueError as error:
+        raise ValueError(f"at datasets.{name}: {error}") from None
 
 
-def _dataset(name: str, given: Settings) -> Settings:
-    labels = given["labels"] if isinstance(given["labels"], Mapping) else {rule: rule for rule in given["labels"]}
-    check_label_names(list(labels))
-    return {"title": name, **given, "labels": labels, "split": DEFAULT_SPLIT | given.get("split", {})}
-
-
-def _default_experiments(name: str, dataset: Settings) -> dict[str, Settings]:
-    linear = {"dataset": name, "model": "linear"}
-    return {
-        name: linear | {"pareto": len(dataset["labels"]) > 1},
-        f"{name}_lightgbm": linear | {"model": "lightgbm"},
-        f"{name}_prior": linear | {"sweep": True, "train_prior": [0.1, 0.3, 0.5, 0.7, 0.9]},
-        f"{name}_size": linear | {"sweep": True, "train_rows": [0.125, 0.25, 0.5, "all"]},
-    }
+def _check_split(split: Mapping[str, Any], columns: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    if "test_share" in split and split.get("scheme") != "random":
+        raise ValueError("split.test_share acts only with scheme: random")
+    if "by" in split and "cluster" in columns:
+        raise ValueError("give either cluster or split.by")
+    if "test" in given and split:
+        raise ValueError("test holds the test rows, so split cannot apply")
+    if "time" in columns and ("scheme" in split or given.get("shuffle")):
+        raise ValueError("time splits the rows by time, so neither split.scheme nor shuffle can apply")

@@ -4,40 +4,67 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from scipy.special import expit
+
+from multirank.objectives import LabelAggregation, LossAggregation, Objective
+from multirank.rankers.base import Ranker
+from multirank.rankers.trainer import Fitted, Trainer
+from multirank.tabular.encoder import TableEncoder
+
+# The objective whose best scorer each baseline estimates.
+BASELINES = {
+    "regression": LabelAggregation(),
+    "summed_chances": LabelAggregation(),
+    "weighted_chances": LossAggregation(),
+}
 
 
-class Pointwise:
-    """Each public method gives test scores. The penalty matches the pairwise ranker's `l2`."""
-
-    def __init__(self, X: Any, Y: pd.DataFrame, weights: np.ndarray | None, X_test: Any, l2: float) -> None:
-        self._X, self._Y, self._X_test = X, Y, X_test
-        self._weights = np.ones(len(Y)) if weights is None else weights / weights.mean()
-        self._penalty = max(l2 * len(Y), 1e-12)
-
-    def regression(self) -> np.ndarray:
-        """Least squares on the label sum."""
+class PointwiseTrainer(Trainer):
+    def fit(self, objective: Objective) -> Fitted:
         from sklearn.linear_model import Ridge
 
-        return self._fit(Ridge(self._penalty), self._Y.mean(axis=1)).predict(self._X_test)
-
-    def summed_chances(self) -> np.ndarray:
-        """One classifier a label, combined as LaA's best scorer is: Σ η_k."""
-        return self._chances.sum(axis=0)
-
-    def weighted_chances(self) -> np.ndarray:
-        """One classifier a label, combined as LoA's best scorer is: Σ η_k / (π_k (1 − π_k))."""
-        priors = (
-            self._Y.mul(self._weights, axis=0).sum() / self._Y.notna().mul(self._weights, axis=0).sum()
-        ).to_numpy()
-        return 1 / (priors * (1 - priors)) @ self._chances
+        if self.ranker.regression:
+            return {"models_": [self._fit(Ridge(self._penalty()), self.rows.arguments()["Y"].mean(axis=1).to_numpy())]}
+        weights = self.rows.row_weights()
+        priors = (self.rows.labels == 1) @ weights / ((self.rows.labels >= 0) @ weights)
+        factors = 1 / (priors * (1 - priors)) if isinstance(objective, LossAggregation) else np.ones(len(priors))
+        return {"models_": self._classifiers, "factors_": factors}
 
     @cached_property
-    def _chances(self) -> np.ndarray:
+    def _classifiers(self) -> list[Any]:
         from sklearn.linear_model import LogisticRegression
 
-        classifier = LogisticRegression(C=1 / self._penalty, max_iter=1000)
-        return np.array([self._fit(classifier, y).predict_proba(self._X_test)[:, 1] for _, y in self._Y.items()], float)
+        labels = self.rows.arguments()["Y"].to_numpy().T
+        return [self._fit(LogisticRegression(C=1 / self._penalty(), max_iter=1000), label) for label in labels]
 
-    def _fit(self, model: Any, target: pd.Series) -> Any:
-        return model.fit(self._X, target.fillna(0), sample_weight=self._weights * target.notna())
+    def _penalty(self) -> float:
+        return max(self.ranker.l2 * len(self.rows), 1e-12)
+
+    def _fit(self, model: Any, target: np.ndarray) -> Any:
+        weights = self.rows.row_weights()
+        return model.fit(
+            self.features, np.nan_to_num(target), sample_weight=weights / weights.mean() * ~np.isnan(target)
+        )
+
+
+class PointwiseRanker(Ranker):
+    """Least squares on the label sum, or one classifier a label, combined as in Proposition 5.4 or 5.2.
+
+    The penalty matches the pairwise ranker's `l2`.
+    """
+
+    trainer = PointwiseTrainer
+    models_: list[Any]
+    factors_: np.ndarray
+
+    def __init__(
+        self, objective: Objective | None = None, *, regression: bool, l2: float, encoder: TableEncoder | None = None
+    ) -> None:
+        super().__init__(objective, encoder=encoder)
+        self.regression = regression
+        self.l2 = l2
+
+    def predict_encoded(self, features: Any) -> np.ndarray:
+        if self.regression:
+            return self.models_[0].predict(features).astype(float)
+        return self.factors_ @ expit(np.array([model.decision_function(features) for model in self.models_], float))

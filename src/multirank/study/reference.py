@@ -1,29 +1,23 @@
-"""Steps: keep a snapshot of a run's tables and figures, and check a later run against it."""
+"""Keep a snapshot of a run's tables and figures, and check a later run against it."""
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from multirank.atomic import atomic_path, write_text
-from multirank.study.job import Job
+from multirank.study.table_plan import TablePlan
 
 MANIFEST = "data.json"
 TOLERANCE = 0.002
+TRAINED_STUDIES = ["synthetic_trained", "synthetic_size", "synthetic_labels", "dictatorship"]
 
 
-def run(job: Job) -> None:
-    folder = Path(job.settings["folder"])
-    records = {path.stem: json.loads(path.read_text("utf-8")) for path in job.inputs if path.suffix == ".json"}
-    results = [path for path in job.inputs if path.suffix != ".json"]
-    if job.settings["refresh"]:
-        refresh(folder, results, records)
-    else:
-        verify(folder, results, records, job.settings["datasets"], job.settings["boosted"])
-
-
-def refresh(folder: Path, results: list[Path], records: dict) -> None:
+def refresh(folder: Path, results: Sequence[Path], record_files: Mapping[str, Path]) -> None:
+    records = _read(record_files)
     copies = {folder / path.parent.name / path.name: path for path in results}
     for copy, path in copies.items():
         with atomic_path(copy) as scratch:
@@ -36,8 +30,15 @@ def refresh(folder: Path, results: list[Path], records: dict) -> None:
     write_text(folder / MANIFEST, json.dumps({"data": records, "files": files}, indent=1) + "\n")
 
 
-def verify(folder: Path, tables: list[Path], records: dict, datasets: dict[str, str], boosted: list[str]) -> None:
-    """`datasets` names the data set of each table that has one. The `boosted` tables come from trees."""
+def _read(records: Mapping[str, Path]) -> dict[str, Any]:
+    return {name: json.loads(path.read_text("utf-8")) for name, path in records.items()}
+
+
+def verify(
+    folder: Path, tables: Sequence[Path], record_files: Mapping[str, Path], plans: Mapping[str, TablePlan]
+) -> None:
+    records, datasets = _read(record_files), {name: plan.dataset for name, plan in plans.items()}
+    boosted = [*(name for name, plan in plans.items() if plan.from_trees), *TRAINED_STUDIES]
     known = json.loads((folder / MANIFEST).read_text("utf-8"))["data"]
     same = [name for name, record in records.items() if known.get(name, {}).get("digest") == record["digest"]]
     faults, compared = [], 0

@@ -1,20 +1,35 @@
-"""Step: the page that gives the verdicts, then the tables, the figures and where they came from."""
+"""The page that gives the verdicts, then the tables, the figures and where they came from."""
 
 import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
 
-from multirank.study.claims import STATEMENTS, lay_out_claims
-from multirank.study.job import Job
-from multirank.study.page import write_page
-from multirank.study.typesetting import to_html
+from multirank.reporting.page import write_page
+from multirank.reporting.typesetting import to_html
+from multirank.study.claims import STATEMENTS, judge_claims, lay_out_claims
+from multirank.study.gathering import tabulate
+from multirank.study.synthetic_tables import tabulate_synthetic
+from multirank.study.table_plan import TablePlan
 
 
-def run(job: Job) -> None:
-    def inputs(suffix: str) -> dict:
-        return {path.stem: path for path in job.inputs if path.suffix == suffix}
-
+def write_report(
+    trial_files: Mapping[str, Path],
+    figures: Mapping[str, Path],
+    records: Mapping[str, Path],
+    plans: Mapping[str, TablePlan],
+    missing: Mapping[str, str],
+    config: Mapping[str, Any],
+    output: Path,
+) -> None:
+    trials = {name: pd.read_parquet(path) for name, path in trial_files.items()}
+    tables = {
+        name: tabulate(own, plans[name]) if name in plans else tabulate_synthetic(name, own)
+        for name, own in trials.items()
+    }
     claims = [
         {
             "number": number,
@@ -24,16 +39,15 @@ def run(job: Job) -> None:
             "settings": len(own),
             "table": to_html(lay_out_claims(own, "")),
         }
-        for number, own in pd.read_parquet(inputs(".parquet")["claims"]).groupby("claim")
+        for number, own in judge_claims(trials, plans).groupby("claim")
     ]
     write_page(
-        job.outputs[0],
+        output,
         "report.jinja",
         claims=claims,
-        tables={name: path.read_text("utf-8") for name, path in inputs(".html").items()},
-        figures=inputs(".png"),
-        records={name: json.loads(path.read_text("utf-8")) for name, path in inputs(".json").items()},
-        missing=job.settings["missing"],
-        code=job.settings["code"],
-        config=yaml.safe_dump(job.settings["config"], sort_keys=False, default_flow_style=None, allow_unicode=True),
+        tables={name: to_html(table) for name, (_, table) in tables.items()},
+        figures=figures,
+        records={name: json.loads(path.read_text("utf-8")) for name, path in records.items()},
+        missing=missing,
+        config=yaml.safe_dump(dict(config), sort_keys=False, default_flow_style=None, allow_unicode=True),
     )

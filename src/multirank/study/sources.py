@@ -1,15 +1,17 @@
-"""Where each data set's files are, or why it cannot be run. The Snakefile imports this, so it stays light."""
+"""Where each data set's files are, how to get them, or why it cannot be run."""
 
-from importlib import import_module
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
-from multirank.study.job import Settings
+from multirank.study.datasets import dataset_module
+from multirank.study.plan import DataSet
 
 
 class Sources:
-    def __init__(self, config: Settings, datasets: Settings) -> None:
+    def __init__(self, config: Mapping[str, Any], datasets: Mapping[str, DataSet]) -> None:
         self._config, self._datasets = config, datasets
 
     def download_folder(self, name: str) -> Path:
@@ -18,27 +20,28 @@ class Sources:
 
     def files(self, name: str) -> list[Path]:
         """The user's files if there are any, else an earlier download's."""
-        if own := self._own_file(name):
-            return [own] if own.is_file() else []
-        locate = import_module(f"multirank.study.fetch.{name}").locate
+        if own := self._own_files(name):
+            return own if all(path.is_file() for path in own) else []
+        locate = dataset_module(name).locate
         return locate(self._folder(name)) or ([] if self.may_generate(name) else locate(self.download_folder(name)))
 
     def may_generate(self, name: str) -> bool:
-        return self._config["generate_missing"] and not self._own_file(name)
+        return self._config["generate_missing"] and not self._own_files(name)
 
     def may_download(self, name: str) -> bool:
-        return self._config["download"] and not self._own_file(name)
+        return self._config["download"] and not self._own_files(name)
 
     def explain(self, name: str, download_failure: str | None) -> str:
-        if own := self._own_file(name):
-            return f"There is no file {own}. Put it there, or correct datasets.{name}.file in config.yaml."
+        if absent := [path for path in self._own_files(name) if not path.is_file()]:
+            return f"There is no file {absent[0]}. Put it there, or correct datasets.{name} in config.yaml."
         cause = f"the download failed ({download_failure.rstrip('.')})" if download_failure else "downloads are off"
-        route = import_module(f"multirank.study.fetch.{name}").manual_route(self._folder(name))
-        return f"It is not in {self._folder(name)}, and {cause}. {route}"
+        return (
+            f"It is not in {self._folder(name)}, and {cause}. {dataset_module(name).manual_route(self._folder(name))}"
+        )
 
     def _folder(self, name: str) -> Path:
         return Path(self._config["data_dir"]).expanduser() / name
 
-    def _own_file(self, name: str) -> Path | None:
-        file = self._datasets[name].get("file")
-        return Path(file).expanduser() if file else None
+    def _own_files(self, name: str) -> list[Path]:
+        dataset = self._datasets[name]
+        return [Path(file).expanduser() for file in (dataset.file, dataset.test) if file]

@@ -1,111 +1,127 @@
-"""Step: train some methods on every trial and setting of an experiment, and keep their test scores."""
+"""The step that trains some methods on every trial and setting of an experiment, and keeps their test AUCs."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multirank.metrics import AucMeter
-from multirank.objectives import LossAggregation, objective_from_dict, tilted_objectives
+from multirank.atomic import atomic_path
+from multirank.objectives import Objective, SingleLabel, objective_from_dict, weighted_objectives
 from multirank.rankers import make_ranker
-from multirank.study.binarising import Labelled
-from multirank.study.features import encode_matrix, encode_table
-from multirank.study.job import Job, Settings
-from multirank.study.pointwise import Pointwise
-from multirank.study.scores import Scored, save_scores
-from multirank.study.splits import TEST, TRAIN, thin
-from multirank.tabular.roles import feature_columns, find_column
-from multirank.validation import NothingToRank, check_rows
+from multirank.selection.comparison import compare_objectives
+from multirank.study.binarising import load_rows
+from multirank.study.pointwise import BASELINES, PointwiseRanker
+from multirank.study.settings import Setting
+from multirank.tabular.cells import refuse_spoilt_values
+from multirank.tabular.roles import Roles
+from multirank.validation import LabelledRows
 
-Encode = Callable[[np.ndarray, np.ndarray], tuple[Any, Any]]
-
-
-def train_methods(encode: Encode, labelled: Labelled, experiment: Settings, **ranker_params: Any) -> Iterator[Scored]:
-    """`experiment` has `model`, `params`, `settings`, `methods` and `seed`."""
-    params = {"random_state": experiment["seed"], **experiment["params"], **ranker_params}
-    for trial, roles in enumerate(labelled.roles):
-        everything, test = np.flatnonzero(roles == TRAIN), np.flatnonzero(roles == TEST)
-        encoded, features = everything[:0], None
-        for setting in experiment["settings"]:
-            first_label = labelled.label(next(iter(setting["labels"].values())))
-            train = thin(everything, first_label, setting, [experiment["seed"], trial])
-            if len(train) and not np.array_equal(train, encoded):
-                del features  # Or two large matrices would be held at once.
-                encoded, features = train, encode(train, test)
-            rows = labelled.select(setting["labels"], train)
-            for outcome in _score_methods(features, rows, experiment["methods"], experiment["model"], params):
-                yield Scored(trial, setting["name"], len(train), *outcome)
+TRADE_OFF_POINTS = 11
 
 
-def list_methods(methods: Settings, labels: list[str]) -> Iterator[tuple[str, Settings]]:
-    """Spell out the kinds that stand for several methods."""
+def train(
+    table: Path,
+    matrix: Path,
+    labels: Path,
+    roles: Roles,
+    settings: Sequence[Setting],
+    methods: dict[str, dict[str, Any]],
+    seed: int,
+    threads: int,
+    output: Path,
+) -> None:
+    rows, partitions = load_rows(labels)
+    found = []
+    # Settings that differ only in their labels share each trial's features.
+    for setting, alike in groupby(settings, lambda each: replace(each, name="", swept={}, labels={})):
+        label_sets = {each.name: each.labels for each in alike}
+        X = load_features(table, matrix, replace(roles, features=setting.features or roles.features))
+        cv = [(thin(train, rows, setting, [seed, trial]), test) for trial, (train, test) in enumerate(partitions)]
+        overlap = sum(len(test) for _, test in partitions) / sum(len(train) for train, _ in partitions)
+        for changes, family in groupby(methods.items(), lambda named: _ranker_changes(named[1])):
+            ranker = _ranker(setting, changes, {"random_state": seed, "n_jobs": threads})
+            ranker.set_params(encoder=roles.encoder(list(X.columns), scaling=setting.scaling))
+            objectives = partial(_objectives, dict(family))
+            aucs = compare_objectives(
+                ranker, X, **rows.arguments(), objectives=objectives, cv=cv, label_sets=label_sets, by_trial=True
+            )
+            found.append(aucs.assign(overlap=overlap))
+    with atomic_path(output) as scratch:
+        pd.concat(found, ignore_index=True).to_parquet(scratch)
+
+
+def load_features(table_path: Path, matrix_path: Path, roles: Roles) -> pd.DataFrame:
+    """The columns of the matrix, which is mapped and not read, if the data set has one. Else those of the table."""
+    matrix = np.load(matrix_path, mmap_mode="r").view(np.ndarray)
+    if matrix.shape[1]:
+        frame = pd.DataFrame(matrix, columns=[f"feature_{n}" for n in range(1, matrix.shape[1] + 1)], copy=False)
+        chosen = set(roles.feature_columns([*frame.columns, *pd.read_parquet(table_path).columns]))
+        if roles.features and (others := chosen - set(frame.columns)):
+            raise ValueError(f"{others.pop()!r} cannot be a feature; those are feature_1 to {frame.columns[-1]}")
+        return frame if chosen >= set(frame.columns) else frame[[name for name in frame.columns if name in chosen]]
+    table = pd.read_parquet(table_path)
+    features = table[roles.feature_columns(table.columns)]
+    encoder = roles.encoder(list(features.columns))
+    # As categories, these columns are read once, and not again in each trial.
+    words = [name for name in features.select_dtypes("str") if name not in encoder.text]
+    for name in set(words) - set(encoder.categorical):
+        refuse_spoilt_values(features[name])
+    return features.astype(dict.fromkeys(words, "category"))
+
+
+def thin(train: np.ndarray, rows: LabelledRows, setting: Setting, seed: list[int]) -> np.ndarray:
+    """Subsample training rows: to a count or share, then to one label's prior, keeping as many as possible."""
+    size, prior = setting.train_rows, setting.train_prior
+    kept = np.random.default_rng([*seed, 1]).permutation(train)
+    if isinstance(size, int | float):
+        kept = kept[: max(1, round(size * len(train))) if size < 1 else int(size)]
+    if prior is not None:
+        label = rows.labels[rows.names.index(setting.prior_of)]
+        positives, negatives = kept[label[kept] == 1], kept[label[kept] == 0]
+        if not (total := min(len(positives) / prior, len(negatives) / (1 - prior))):
+            raise ValueError(f"train_prior needs both classes of {setting.prior_of!r} among the training rows")
+        kept = np.concatenate([positives[: round(total * prior)], negatives[: round(total * (1 - prior))]])
+    return np.sort(kept)
+
+
+def _ranker_changes(method: dict[str, Any]) -> dict[str, Any]:
+    """What a method asks of the ranker, as against the objective."""
+    if method["kind"] == "pointwise":
+        return {"regression": method["how"] == "regression"}
+    return {"surrogate": method["surrogate"]} if "surrogate" in method else {}
+
+
+def _ranker(setting: Setting, changes: dict[str, Any], shared: dict[str, Any]) -> Any:
+    if "regression" in changes:
+        return PointwiseRanker(l2=make_ranker("linear", **setting.params).l2, **changes)
+    taken = make_ranker(setting.model).get_params()
+    return make_ranker(setting.model, **{k: v for k, v in shared.items() if k in taken} | setting.params | changes)
+
+
+def _objectives(methods: dict[str, dict[str, Any]], labels: list[str]) -> dict[str, Objective]:
+    """Two kinds stand for several objectives."""
+    found: dict[str, Objective] = {}
     for name, method in methods.items():
         if method["kind"] == "single":
-            yield from ((label, {"kind": "single", "label": label}) for label in labels)
+            found |= {label: SingleLabel(label) for label in labels}
         elif method["kind"] == "weighted":
-            for objective in tilted_objectives(len(labels), method["points"]):
-                weights = objective.label_weights(labels)
-                yield f"{name} {':'.join(f'{w:.3f}' for w in weights)}", {"kind": "loa", "weights": weights}
-        else:
-            yield name, {key: value for key, value in method.items() if key != "title"}
-
-
-def _score_methods(
-    features: Any, rows: Any, methods: Settings, model: str, params: Settings
-) -> Iterator[tuple[str, np.ndarray | None, str]]:
-    """Each method's name, test scores and note. A label with no pair to train on is left out, and noted."""
-    Y, groups, weights, clusters = rows
-    labels = list(Y.columns)
-    usable = AucMeter(check_rows(*rows)).has_pairs() if len(Y) else np.zeros(len(labels), bool)
-    left_out = [label for label, used in zip(labels, usable, strict=True) if not used]
-    note = f"trained without {', '.join(left_out)} where the training rows had no pair for it" if left_out else ""
-    Y = Y.loc[:, usable]
-
-    @cache
-    def fitter(surrogate: str | None) -> Any:
-        chosen = params | ({"surrogate": surrogate} if surrogate else {})
-        return make_ranker(model, **chosen).fitter(features[0], Y, groups, weights, clusters)
-
-    @cache
-    def pointwise() -> Pointwise:
-        return Pointwise(features[0], Y, weights, features[1], make_ranker("linear", **params).l2)
-
-    for name, method in list_methods(methods, labels):
-        if Y.empty or method.get("label") in left_out:
-            yield name, None, "not trained where the training rows had no pair"
+            found |= weighted_objectives(len(labels), TRADE_OFF_POINTS)
         elif method["kind"] == "pointwise":
-            yield name, getattr(pointwise(), method["how"])(), note
+            found[name] = BASELINES[method["how"]]
         else:
-            surrogate = method.pop("surrogate", None)
-            if "weights" in method:
-                method["weights"] = LossAggregation(method["weights"]).label_weights(labels)[usable]
-            try:
-                ranker = fitter(surrogate)(objective_from_dict(method))
-            except NothingToRank as reason:
-                yield name, None, f"not trained in some trials: {reason}"
-            else:
-                yield name, ranker.predict(features[1]), "" if method["kind"] == "single" else note
+            found[name] = objective_from_dict({key: value for key, value in method.items() if key != "surrogate"})
+    return found
 
 
-def table_encoder(table: pd.DataFrame, model: str, columns: Settings) -> Encode:
-    """`columns` has the label `rules`, and may have `features`, `ignore`, `text`, `group` and `weight`."""
-    text = columns.get("text", [])
-    roles = {key: columns.get(key) for key in ("group", "weight")}
-    allowed = feature_columns(
-        table.columns, rules=columns["rules"], ignore=columns.get("ignore", []), text=text, **roles
-    )
-    features = table[[find_column(name, allowed) for name in columns.get("features", allowed)]]
-    text = [name for name in (find_column(name, allowed) for name in text) if name in features]
-    repeating = [name for name, cells in features.items() if cells.dtype == "str" and name not in text]
-    return partial(encode_table, features.astype(dict.fromkeys(repeating, "category")), model, text)
-
-
-def run(job: Job) -> None:
-    table_path, matrix_path, labels_path = job.inputs
-    experiment = job.settings
-    encode: Encode = partial(encode_matrix, matrix_path, experiment["model"])
-    if np.load(matrix_path, mmap_mode="r").shape[1] == 0:
-        encode = table_encoder(pd.read_parquet(table_path), experiment["model"], experiment["columns"])
-    save_scores(job.outputs[0], train_methods(encode, Labelled.load(labels_path), experiment, n_jobs=job.threads))
+def compile_kernels() -> None:
+    """Fill Numba's cache, or the training jobs, which start together, would each compile for themselves."""
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    for features, groups, surrogate in [(X, None, "logistic"), (np.float32(X), np.arange(400) // 8, "hinge")]:
+        for ranker in (make_ranker("linear"), make_ranker("linear", surrogate=surrogate)):
+            compare_objectives(ranker, features, X > 0, groups, cv=1, shuffle=True)
+    make_ranker("lightgbm", n_estimators=2).fit(X, X > 0).fit(X, X > 0, np.arange(400) // 8)

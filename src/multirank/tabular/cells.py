@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,19 @@ import pyarrow.compute as pc
 
 from multirank.tabular.names import fold
 from multirank.tabular.spellings import (
+    CLOCK,
     COMMA,
     DATE,
     NUMBER,
+    OPPOSITE,
     POINT,
+    TRUTH,
     Readings,
     narrow_to_thousands,
     read_dates,
     read_numbers,
+    read_seconds,
+    read_truths,
 )
 
 MISSING = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!")
@@ -26,8 +31,9 @@ MISSING = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#div/0!", "#value!",
 _MISSING_AMONG_VALUES = pa.array([*MISSING, "none", "nat", "-", "--", "–", "?", "."])
 _LONGEST_VALUE = 64
 # Such digits are an id: as a number it would lose its zeros or its last places.
-_CODE = r"^(?:0\d+|[+-]?\d{16,})$"
+_PADDED, _LONG = r"^0\d+$", r"^[+-]?\d{16,}$"
 _CELLS_SAMPLED = 200
+_NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
 
 
 class _Column(NamedTuple):
@@ -40,70 +46,88 @@ class _Column(NamedTuple):
         return np.append(values, np.array(["NaT" if values.dtype.kind == "M" else "nan"], values.dtype))[self.codes]
 
 
-def type_columns(cells: pd.DataFrame, known: Collection[str] = ()) -> tuple[pd.DataFrame, list[str]]:
-    """Give each column the type that all its cells fit, and list the conventions that the table proves.
+def type_columns(
+    cells: pd.DataFrame, known: Collection[str] = (), keep: Collection[str] = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """Give each column but those to `keep` the type that all its cells fit, and list the conventions at work.
 
-    `1,234` and `01/02/2024` follow the table's other columns, or else the `known` conventions of a table
-    with the same separator. A column in doubt stays text, so that it is refused only where it is used.
+    `1,234` and `01/02/2024` follow the table's other columns, or else the `known` conventions, unless those are
+    of a file with another separator. A column in doubt stays text, so that it is refused only where it is used.
     """
-    typed = {name: _from_arrow(column) for name, column in cells.items()}
-    candidates = {name: _candidates(column) for name, column in typed.items() if _is_text(column)}
-    proven = {next(iter(readings)) for _, readings in candidates.values() if len(readings) == 1}
     separator = cells.attrs.get("separator")
-    origin = f"separator {separator}"
-    hints = [proven, known if origin in known else ()]
+    origin = [f"separator {separator}"] if separator else [each for each in known if each.startswith("separator")]
+    known = known if set(origin) <= set(known) else ()
+    untyped = [name for name, dtype in cells.dtypes.items() if name not in keep and not _is_typed(dtype)]
+    typed = {name: _plain(cells[name]) for name in untyped}
+    candidates = {name: _candidates(column) for name, column in typed.items() if _is_text(column)}
+    proven = {next(iter(readings)) for _, readings in candidates.values() if len(readings) == 1} & set(OPPOSITE)
     for name, (column, readings) in candidates.items():
         # Semicolons separate cells where a point marks thousands.
-        values = _choose(column, readings, hints, point_by_default=separator != ";")
-        if values is None:
-            text = typed[name]
-            typed[name] = text.mask(text.str.strip().str.lower().isin(MISSING))
-        else:
+        values = _choose(column, readings, [proven, known], point_by_default=separator != ";")
+        if values is not None:
             typed[name] = pd.Series(_whole_if_possible(column.spread(values)), index=cells.index)
-    return pd.DataFrame(typed, copy=False), [origin, *sorted(proven)]
+    conventions = [
+        *origin,
+        *sorted(proven | {each for each in known if OPPOSITE.get(each, each) not in proven} - set(origin)),
+    ]
+    return (pd.DataFrame(dict(cells.items()) | typed, copy=False) if typed else cells), conventions
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     """Floats with NaN for missing cells; a ValueError names the first cell that is no number."""
+    column = _plain(column)
     if column.dtype == np.float32:
         return column.to_numpy()
     if column.dtype.kind in "biuf":
         return column.to_numpy(dtype=float, na_value=np.nan)
-    return _convert(column, read_numbers, "a number", "1234.5")
+    return _convert(column, _read_quantities, "a number", "1234.5")
 
 
 def as_dates(column: pd.Series) -> np.ndarray:
     """Microsecond dates with NaT for missing cells; a ValueError names the first cell that is no date."""
-    column = _from_arrow(column)
+    column = _plain(column)
     if column.dtype.kind == "M":
         return pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
     return _convert(column, read_dates, "a date", "2024-01-31")
 
 
-def as_text(values: pd.Series | pd.Index) -> pd.Series:
+def holds_dates(column: pd.Series) -> bool:
+    """Judged by its first value, so that the reader of dates can say what is wrong with the others."""
+    first = _plain(column.dropna().head(1))
+    return first.dtype.kind == "M" or any(re.match(DATE, fold(str(cell))) for cell in first)
+
+
+def as_text(values: Any) -> pd.Series:
     """Cells as strings, with 3.0 as `3`: one missing cell is enough to turn whole numbers into floats."""
     values = pd.Series(values)
     text = values.astype("str")
     return text.str.removesuffix(".0") if values.dtype.kind == "f" else text
 
 
+def distinct_values(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    """Each row's position (-1 if missing) among the distinct values, which are plain text or numbers."""
+    codes, distinct = _from_arrow(column).array.factorize()
+    if distinct.dtype.kind in "fmM" and distinct.dtype != float:  # As a CSV file would spell them.
+        return codes, as_text(distinct).tolist()
+    return codes, [_plain_value(value) for value in distinct.tolist()]
+
+
 def category_codes(column: pd.Series, key: Callable[[str], str] = fold) -> tuple[np.ndarray, list[str]]:
     """Each row's position (-1 if missing) among the distinct keys of the cells, and those keys."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, distinct = column.array.codes, column.array.categories
-    else:
-        codes, distinct = pd.factorize(_from_arrow(column))
+    codes, values = distinct_values(column)
     levels: dict[str, int] = {}
     positions = [
         -1 if text.strip().lower() in MISSING else levels.setdefault(key(text), len(levels))
-        for text in (distinct if distinct.dtype == "str" else as_text(distinct)).tolist()
+        for text in map(str, values)
     ]
     return np.array([*positions, -1])[codes], list(levels)
 
 
-def refuse_spoilt_values(column: pd.Series, levels: Sequence[str], counts: np.ndarray) -> None:
+def refuse_spoilt_values(column: pd.Series) -> None:
     """Refuse numbers or dates that a stray cell, a unit or a doubtful spelling would turn into categories."""
-    sample, counts = levels[:_CELLS_SAMPLED], counts[:_CELLS_SAMPLED]
+    codes, levels = category_codes(column)
+    sample = levels[:_CELLS_SAMPLED]
+    counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1 : len(sample) + 1]
 
     def mostly(pattern: str) -> bool:
         """Nine in ten distinct values fit, or all rows but one do; a scale ending in "3+" fails both."""
@@ -115,10 +139,10 @@ def refuse_spoilt_values(column: pd.Series, levels: Sequence[str], counts: np.nd
     try:
         if mostly(DATE):
             as_dates(column)
-        elif mostly(rf"[-−($€£¥₹ ]*(?:{NUMBER})[-)%$€£¥₹ ]*{unit}") and not any(re.match(_CODE, s) for s in sample):
+        elif mostly(rf"{CLOCK}|[-−($€£¥₹ ]*(?:{NUMBER})[-)%$€£¥₹ ]*{unit}") and not _holds_codes(_distinct(column)):
             as_numbers(column)
     except ValueError as error:
-        raise ValueError(f"{error}. Correct it, ignore the column, or list it as text") from None
+        raise ValueError(f"{error}. Correct it, ignore the column, or list it as categorical or text") from None
 
 
 def refuse_cells(column: pd.Series, wrong: np.ndarray, reason: str) -> None:
@@ -135,6 +159,31 @@ def _is_text(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.StringDtype)
 
 
+def _is_typed(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) or (dtype.kind in "biufM" and not isinstance(dtype, pd.ArrowDtype))
+
+
+def _plain_value(value: Any) -> str | int | float:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and value.is_integer():  # One missing cell turns whole numbers into floats.
+        return int(value)
+    return value if isinstance(value, str | int | float) else str(value)
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """A column of any dtype as numbers, dates, categories, or text that may yet spell numbers or dates."""
+    column = _from_arrow(column)
+    if _is_typed(column.dtype) or _is_text(column):
+        return column
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds()
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if pd.api.types.infer_dtype(column) in _NUMERIC_OBJECTS:
+        return pd.Series(column.to_numpy(float, na_value=np.nan), column.index, name=column.name)
+    return column.astype("str")
+
+
 def _from_arrow(column: pd.Series) -> pd.Series:
     """Parquet's many types as NumPy numbers, dates or text."""
     if not isinstance(column.dtype, pd.ArrowDtype):
@@ -142,6 +191,8 @@ def _from_arrow(column: pd.Series) -> pd.Series:
     values = pa.array(column)
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         values = values.cast(pa.timestamp("us"), safe=False)
+    elif pa.types.is_duration(values.type):
+        return values.to_pandas().dt.total_seconds().set_axis(column.index).rename(column.name)
     elif pa.types.is_decimal(values.type) and values.type.scale > 0:
         values = values.cast("string").cast("float64")
     elif not pa.types.is_floating(values.type) and not (pa.types.is_integer(values.type) and not values.null_count):
@@ -166,12 +217,27 @@ def _candidates(cells: pd.Series) -> tuple[_Column, Readings]:
     if cells.str.strip().str.len().max() > _LONGEST_VALUE:
         return _Column(np.empty(0, int), pa.array([], "string")), {}
     column = _distinct(cells)
-    if not pc.any(pc.match_substring_regex(column.texts, _CODE)).as_py():
-        is_date = len(column.texts) and re.match(DATE, column.texts[0].as_py())
-        read = read_dates if is_date else read_numbers
-        if _complete(read(column.texts[:_CELLS_SAMPLED])):
-            return column, narrow_to_thousands(_complete(read(column.texts)))
+    first = column.texts[0].as_py() if len(column.texts) else "0"
+    read = read_dates if re.match(DATE, first) else _read_quantities
+    if re.search(r"\d|inf", first) and _complete(read(column.texts[:_CELLS_SAMPLED])) and not _holds_codes(column):
+        return column, narrow_to_thousands(_complete(read(column.texts)))
     return column, {}
+
+
+def _read_quantities(texts: pa.Array) -> Readings:
+    first = texts[0].as_py() if len(texts) else "0"
+    if first in TRUTH:
+        return read_truths(texts)
+    return read_seconds(texts) if re.match(CLOCK, first) else read_numbers(texts)
+
+
+def _holds_codes(column: _Column) -> bool:
+    """Whether leading zeros or overlong digits are the column's habit, and not one cell's accident."""
+    counts = np.bincount(column.codes + 1, minlength=len(column.texts) + 1)[1:]
+    padded, long = (counts @ np.asarray(pc.match_substring_regex(column.texts, each)) for each in (_PADDED, _LONG))
+    one_width = len(pc.unique(pc.utf8_length(column.texts))) == 1
+    habit, plenty = max(1, counts.sum() / 100), counts.sum() / 4
+    return bool(long > habit or (one_width and padded > habit) or max(padded, long) > plenty)
 
 
 def _complete(readings: Readings) -> Readings:
@@ -200,7 +266,8 @@ def _convert(cells: pd.Series, read: Callable[[pa.Array], Readings], kind: str, 
     readings = read(column.texts)
     values = _choose(column, _complete(readings), [], point_by_default=False)
     if values is None:
-        best, other = sorted(readings.values(), key=lambda values: pd.isna(values).sum())
+        ranked = sorted(readings.values(), key=lambda values: pd.isna(values).sum())
+        best, other = ranked[0], ranked[-1]
         refuse_cells(cells, column.spread(pd.isna(best) * 1.0) == 1, f"which is not {kind} like the others")
         doubt = f"which is ambiguous ({' or '.join(readings)}); write it like {example}"
         refuse_cells(cells, column.spread((best != other) * 1.0) == 1, doubt)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from multirank.tabular.cells import as_dates, as_numbers, category_codes, refuse_cells
 from multirank.tabular.names import find_column, fold, matching_columns
+from multirank.tabular.spellings import TRUTH
 from multirank.validation import MAX_LABELS
 
 _COMPARISONS = {
@@ -21,7 +22,6 @@ _COMPARISONS = {
     "=": operator.eq,
 }
 _SIGN = re.compile("|".join(_COMPARISONS))
-_TRUTH = dict.fromkeys(("yes", "y", "true", "t"), 1.0) | dict.fromkeys(("no", "n", "false", "f"), 0.0)
 _ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0+)?")
 
 
@@ -55,7 +55,7 @@ def _parse(rule: str, columns: list[str]) -> tuple[str, str, str]:
 
 def _truth(column: pd.Series) -> np.ndarray:
     codes, levels = category_codes(column)
-    meanings = [float(m[1]) if (m := _ZERO_OR_ONE.fullmatch(key)) else _TRUTH.get(key, -1) for key in levels]
+    meanings = [float(m[1]) if (m := _ZERO_OR_ONE.fullmatch(key)) else TRUTH.get(key, -1) for key in levels]
     values = np.array([*meanings, np.nan])[codes]
     rule = f"{column.name}>=4" if column.dtype.kind in "iuf" else f"{column.name}==VALUE"
     refuse_cells(column, values < 0, f"but a label is 0/1, yes/no or true/false, or a rule such as {rule!r}")

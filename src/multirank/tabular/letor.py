@@ -16,7 +16,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import pandas as pd
 
-from multirank.compiled import kernel
+from multirank.engine.compiled import kernel
 from multirank.tabular.packed import open_unpacked
 
 BLOCK_BYTES = 1 << 21

@@ -1,6 +1,7 @@
 """Read a table from a file of any supported format."""
 
 import re
+from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 from multirank.tabular import formats
 from multirank.tabular.cells import type_columns
 from multirank.tabular.letor import read_letor
+from multirank.tabular.names import matching_columns
 from multirank.tabular.packed import is_packed, open_unpacked
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -17,9 +19,10 @@ _PEEKED_BYTES = 4096
 _LETOR_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?[-+\d.]+[ \t]+qid:\d+[ \t]+\d+:", re.MULTILINE)
 
 
-def read_table(path: str | Path) -> pd.DataFrame:
-    """Read a file into columns of numbers, dates and text."""
-    return type_columns(read_cells(path))[0]
+def read_table(path: str | Path, keep: Sequence[str] = (), known: Sequence[str] = ()) -> tuple[pd.DataFrame, list[str]]:
+    """A file as columns of numbers, dates and text, and its conventions. The arguments are as in `type_columns`."""
+    cells = read_cells(path)
+    return type_columns(cells, known, {column for name in keep for column in matching_columns(name, cells.columns)})
 
 
 def read_cells(path: str | Path) -> pd.DataFrame:

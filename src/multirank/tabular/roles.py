@@ -1,53 +1,98 @@
-"""Which columns are features, and which hold groups and weights."""
+"""What each column of a table is for."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multirank.tabular.cells import as_numbers, category_codes, refuse_cells
-from multirank.tabular.labels import label_column
-from multirank.tabular.names import find_column
-
-__all__ = ["feature_columns", "find_column", "row_groups", "row_weights"]
-
-
-def feature_columns(
-    columns: Iterable[str],
-    *,
-    rules: Iterable[str],
-    group: str | None = None,
-    weight: str | None = None,
-    ignore: Sequence[str] = (),
-    text: Sequence[str] = (),
-) -> list[str]:
-    """The columns that serve no label and are not the group, the weight or ignored, in their order."""
-    columns = list(columns)
-    taken = {label_column(rule, columns) for rule in rules}
-    taken |= {find_column(name, columns) for name in (group, weight, *ignore) if name is not None}
-    for name in text:
-        if find_column(name, columns) in taken:
-            raise ValueError(f"Text column {name!r} is also a label, the group, the weight or ignored")
-    features = [column for column in columns if column not in taken]
-    if not features:
-        raise ValueError("No feature is left: every column is a label, the group, the weight or ignored")
-    return features
+from multirank.tabular.cells import as_dates, as_numbers, category_codes, holds_dates, refuse_cells
+from multirank.tabular.labels import binarise, label_column
+from multirank.tabular.names import find_column, fold, matching_columns
+from multirank.validation import LabelledRows, check_rows
 
 
-def row_groups(frame: pd.DataFrame, column: str | None) -> np.ndarray | None:
-    """Number each row's group from 0. Ids keep their letter case, since `aB` and `Ab` can be two hashes."""
+@dataclass(frozen=True)
+class Roles:
+    """`labels` are rules such as `rating>=4`; the rest are columns. `features` defaults to all with no other role.
+
+    The `time` column is a feature too, unless it is ignored.
+    """
+
+    labels: Sequence[str]
+    group: str | None = None
+    weight: str | None = None
+    cluster: str | None = None
+    time: str | None = None
+    ignore: Sequence[str] = ()
+    text: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    features: Sequence[str] | None = None
+    other_labels: Sequence[str] = ()  # Rules that are not trained on, but whose columns would give the answer away.
+
+    def spelling_matters(self) -> list[str]:
+        """The columns that must stay text: as numbers, 1.1 and 1.10 would be one."""
+        return [name for name in (self.group, self.cluster, *self.text, *self.categorical) if name is not None]
+
+    def feature_columns(self, columns: Iterable[str]) -> list[str]:
+        """In alphabetical order, so that the order of a file's columns never changes a model."""
+        columns = list(columns)
+        others = [name for name in (self.group, self.weight, self.cluster, *self.ignore) if name is not None]
+        taken = {label_column(rule, columns) for rule in (*self.labels, *self.other_labels)} | {
+            find_column(name, columns) for name in others
+        }
+        for name in (*self.text, *self.categorical, *(self.features or ())):
+            if find_column(name, columns) in taken:
+                raise ValueError(f"Column {name!r} is also a label, the group, the cluster, the weight or ignored")
+        features = {find_column(name, columns) for name in self.features} if self.features else set(columns) - taken
+        if not features:
+            raise ValueError("No feature is left: every column is a label, the group, the weight or ignored")
+        return sorted(features, key=lambda name: (fold(name), name))
+
+    def encoder(self, features: Sequence[str], conventions: Sequence[str] = (), scaling: str | None = None) -> Any:
+        """The `TableEncoder` for these columns of a file."""
+        from multirank.tabular.encoder import TableEncoder  # It loads scikit-learn.
+
+        text, categorical = (
+            [column for name in names for column in matching_columns(name, features)]
+            for names in (self.text, self.categorical)
+        )
+        return TableEncoder(scaling, text=text, categorical=categorical, tidy=True, conventions=conventions)
+
+    def rows(self, table: pd.DataFrame) -> LabelledRows:
+        return check_rows(
+            binarise(table, {rule: rule for rule in self.labels}),
+            row_ids(table, self.group, "group"),
+            row_weights(table, self.weight),
+            row_ids(table, self.cluster, "cluster"),
+            row_times(table, self.time),
+        )
+
+
+def row_ids(table: pd.DataFrame, column: str | None, role: str) -> np.ndarray | None:
+    """Number each row's id from 0. Ids keep their letter case, since `aB` and `Ab` can be two hashes."""
     if column is None:
         return None
-    ids = frame[find_column(column, frame.columns)]
+    ids = table[find_column(column, table.columns)]
     codes = category_codes(ids, key=str.strip)[0]
-    refuse_cells(ids, codes < 0, "but every row needs a group")
+    refuse_cells(ids, codes < 0, f"but every row needs a {role}")
     return pd.factorize(codes)[0]
 
 
-def row_weights(frame: pd.DataFrame, column: str | None) -> np.ndarray | None:
+def row_weights(table: pd.DataFrame, column: str | None) -> np.ndarray | None:
     if column is None:
         return None
-    cells = frame[find_column(column, frame.columns)]
+    cells = table[find_column(column, table.columns)]
     weights = as_numbers(cells)
     refuse_cells(cells, ~np.isfinite(weights) | (weights < 0), "but a weight is a number of 0 or more")
     return weights
+
+
+def row_times(table: pd.DataFrame, column: str | None) -> np.ndarray | None:
+    if column is None:
+        return None
+    cells = table[find_column(column, table.columns)]
+    times = as_dates(cells) if holds_dates(cells) else as_numbers(cells)
+    refuse_cells(cells, pd.isna(times), "but every row needs a time")
+    return times

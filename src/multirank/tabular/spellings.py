@@ -14,6 +14,15 @@ Readings = dict[str, np.ndarray]
 POINT, COMMA = "decimal point", "decimal comma"
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
+OPPOSITE = {POINT: COMMA, COMMA: POINT, DAY_FIRST: MONTH_FIRST, MONTH_FIRST: DAY_FIRST}
+
+TRUTH = dict.fromkeys(("yes", "y", "true", "t"), 1) | dict.fromkeys(("no", "n", "false", "f"), 0)
+# A time of day, or a duration as Python, pandas and spreadsheets write one.
+CLOCK = (
+    r"^(?:(?P<days>-?\d+) days?,? ?)?"
+    r"(?:(?P<sign>[+-]?)(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?)?$"
+)
+
 _ENOUGH_NUMBERS = 10
 _CURRENCIES = "$€£¥₹"
 _ACCOUNTING = {
@@ -23,13 +32,19 @@ _ACCOUNTING = {
 }
 _NUMERIC_DAYS = r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d|\d{4}[-/.]\d\d?[-/.]\d\d?"
 _NAMED_DAYS = r"\d\d?[- ][a-z]{3,9}[- ,]+\d\d(?:\d\d)?|[a-z]{3,9}\.? \d\d?,? \d{4}"
+_MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MONTHS = (
+    rf"{_MONTH_NAME}[a-z]{{0,6}}[-/ ,]+[12]\d{{3}}|{_MONTH_NAME}-\d\d"
+    r"|[12]\d{3}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/][12]\d{3}"
+)
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
 _ZONE = r"z|utc|[+-]\d\d(?::?\d\d)?"
-DATE = rf"^(?P<day>{_NUMERIC_DAYS}|{_NAMED_DAYS})(?:(?:t|,? +)(?P<time>{_TIME}) ?(?P<zone>{_ZONE})?)?$"
+DATE = rf"^(?P<day>{_NUMERIC_DAYS}|{_NAMED_DAYS}|{_MONTHS})(?:(?:t|,? +)(?P<time>{_TIME}) ?(?P<zone>{_ZONE})?)?$"
 _PLAIN_DAYS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y")
+_PLAIN_MONTHS = ("%b %Y", "%B %Y", "%b %y", "%Y %m", "%m %Y")
 _DAY_FORMATS = {
-    DAY_FIRST: (*_PLAIN_DAYS, "%d %m %Y", "%d %m %y"),
-    MONTH_FIRST: (*_PLAIN_DAYS, "%m %d %Y", "%m %d %y"),
+    DAY_FIRST: (*_PLAIN_DAYS, "%d %m %Y", "%d %m %y", *_PLAIN_MONTHS),
+    MONTH_FIRST: (*_PLAIN_DAYS, "%m %d %Y", "%m %d %y", *_PLAIN_MONTHS),
 }
 _TIME_FORMATS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S%p", "%I:%M%p")
 
@@ -60,6 +75,19 @@ def read_numbers(texts: pa.Array) -> Readings:
         digits = pc.replace_substring_regex(pc.if_else(fits, texts, "nan"), f"[{thousands} ']", "")
         readings[convention] = pc.replace_substring(digits, decimal, ".").cast("float64").to_numpy() / divisors
     return readings
+
+
+def read_seconds(texts: pa.Array) -> Readings:
+    """Times of day since midnight, and durations. Two parts are hours and minutes."""
+    parts = pc.extract_regex(texts, CLOCK).flatten()
+    days, sign, hours, minutes, seconds, half = (part.to_numpy(zero_copy_only=False) for part in parts)
+    days, hours, minutes, seconds = (np.where(p == "", 0, p).astype(float) for p in (days, hours, minutes, seconds))
+    hours = np.where(half == "", hours, hours % 12 + 12 * (half == "pm"))
+    return {"clock": 86_400 * days + np.where(sign == "-", -1, 1) * (3600 * hours + 60 * minutes + seconds)}
+
+
+def read_truths(texts: pa.Array) -> Readings:
+    return {"yes or no": np.array([(TRUTH | {"0": 0, "1": 1}).get(text, np.nan) for text in texts.to_pylist()], float)}
 
 
 def narrow_to_thousands(readings: Readings) -> Readings:

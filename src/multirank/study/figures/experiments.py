@@ -1,51 +1,45 @@
-"""Step: an experiment's sweep, or its trade-off."""
+"""An experiment's sweep, or its trade-off."""
 
-import matplotlib
+from collections.abc import Sequence
+from pathlib import Path
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from multirank.plotting import COLUMN_WIDTH, PAGE_WIDTH, STYLE, plot_pareto_front
-from multirank.study.figures.parts import add_legend, draw_methods, metric_title, save_figure, use_log_axis
-from multirank.study.job import Job, Settings
+from multirank.reporting.style import Style, add_legend, draw_objectives, metric_title, use_log_axis
+from multirank.reporting.trade_off import draw_trade_off
+from multirank.selection.summary import summarise
+from multirank.study.table_plan import TablePlan
+
+LOG_AXIS_RATIO = 25  # A sweep that spans more than this gets a log axis, unless it is of priors.
 
 
-def draw_trade_off(numbers: pd.DataFrame) -> Figure:
-    return plot_pareto_front(
-        numbers.assign(objective=numbers["objective"].str.replace(r"^weighted [\d.:]+$", "weighted", regex=True))
-    )
-
-
-@matplotlib.rc_context(STYLE)
-def draw_sweep(numbers: pd.DataFrame, settings: list[Settings]) -> Figure:
-    """Panels for each label's AUC, Diff and Min; a row of them for each set of labels."""
-    by_labels: dict[tuple[str, ...], list[str]] = {}
-    for setting in settings:
-        by_labels.setdefault(tuple(setting["labels"]), []).append(setting["name"])
-    n_panels = len(settings[0]["labels"]) + 2
-    compact = len(by_labels) == 1 and n_panels == 4
-    n_columns = 2 if compact else 4
-    n_rows = -(-len(by_labels) * n_panels // n_columns)
-    figure = Figure((COLUMN_WIDTH if compact else PAGE_WIDTH, 1.45 * n_rows + 0.6))
-    varied = next((key for key in ("train_prior", "train_rows") if settings[0][key] != settings[-1][key]), None)
-    for labels, names in by_labels.items():
-        own = numbers[numbers["setting"].isin(names)]
-        if varied == "train_prior":
-            x, x_title = own["setting"].astype(float), f"Training prior, {labels[0]}"
-        elif varied == "train_rows":
-            x, x_title = own["train_rows"], "Training rows"
+def plot_experiment(trials_path: Path, plan: TablePlan, style: Style, outputs: Sequence[Path]) -> None:
+    trials = pd.read_parquet(trials_path)
+    with style.applied():
+        if plan.kind == "pareto":
+            figure = draw_trade_off(summarise(trials), style, plan.titles)
         else:
-            x, x_title = own[f"prior_{labels[-1]}"], f"Prior, {labels[-1]}"
-        for metric in [*(f"auc_{label}" for label in labels), "diff_auc", "min_auc"]:
+            figure = draw_sweep(trials, style, plan.titles)
+    style.save(figure, f"{plan.caption} ({trials['data'].iloc[0]})", outputs)
+
+
+def draw_sweep(trials: pd.DataFrame, style: Style, titles: dict[str, str]) -> Figure:
+    """Panels for each label's AUC, Diff and Min; a row of them for each value of any further swept setting."""
+    by_panel = trials.groupby("panel", sort=False)
+    n_panels = int((by_panel["label"].nunique() + 2).sum())
+    n_columns = 2 if n_panels == 4 else 4
+    n_rows = -(-n_panels // n_columns)
+    figure = Figure((style.width if n_columns == 2 else style.page_width, 1.45 * n_rows + 0.3))
+    for panel, own in by_panel:
+        numbers, x_title = summarise(own, ["x"]), own["x_title"].iloc[0]
+        x = numbers["x"]
+        is_wide = x.dtype.kind in "if" and x.min() > 0 and x.max() > LOG_AXIS_RATIO * x.min()
+        for metric in [*numbers.filter(regex="^auc_"), "diff_auc", "min_auc"]:
             axes = figure.add_subplot(n_rows, n_columns, len(figure.axes) + 1)
-            draw_methods(axes, own.assign(x=x), "x", metric)
-            axes.set(xlabel=x_title, ylabel=metric_title(metric))
-            if varied == "train_rows":
+            draw_objectives(axes, numbers, "x", metric, titles)
+            axes.set(xlabel=x_title, ylabel=metric_title(metric), title=panel if "=" in str(panel) else "")
+            if x_title == "Training rows" or (is_wide and "rior" not in x_title):
                 use_log_axis(axes)
-    add_legend(figure)
+    add_legend(figure, 3 if n_columns == 2 else 6)
     return figure
-
-
-def run(job: Job) -> None:
-    numbers, settings = pd.read_parquet(job.inputs[0]), job.settings
-    figure = draw_trade_off(numbers) if settings["kind"] == "pareto" else draw_sweep(numbers, settings["settings"])
-    save_figure(figure, settings["title"], numbers["data"].iloc[0], job.outputs)

@@ -1,43 +1,43 @@
-"""Step: the figures of the studies on generated data."""
+"""The figures of the studies on generated data."""
 
-from itertools import cycle
+from collections.abc import Mapping, Sequence
+from itertools import cycle, groupby
+from pathlib import Path
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from multirank.plotting import COLUMN_WIDTH, METHODS, PAGE_WIDTH, STYLE
-from multirank.study.figures.parts import add_legend, draw_methods, metric_title, save_figure, use_log_axis
-from multirank.study.job import Job
+from multirank.reporting.style import Style, add_legend, draw_objectives, looks, metric_title, use_log_axis
+from multirank.study.synthetic_tables import tabulate_synthetic
 
 METRICS = ["auc_1", "auc_2", "diff_auc", "min_auc"]
 
 
-def draw_skew(best: pd.DataFrame, trained: pd.DataFrame) -> Figure:
+def draw_skew(best: pd.DataFrame, trained: pd.DataFrame, style: Style) -> Figure:
     taus = best["tau"].unique()
-    figure = Figure((PAGE_WIDTH, 1.35 * len(taus) + 0.7))
+    figure = Figure((style.page_width, 1.35 * len(taus) + 0.7))
     for tau, row in zip(taus, figure.subplots(len(taus), 4, sharex=True, squeeze=False), strict=True):
         for metric, axes in zip(METRICS, row, strict=True):
-            draw_methods(axes, best[best["tau"] == tau], "prior", metric, marker="")
-            draw_methods(axes, trained[trained["tau"] == tau], "prior", metric, linestyle="", label=None)
+            draw_objectives(axes, best[best["tau"] == tau], "prior", metric, marker="")
+            draw_objectives(axes, trained[trained["tau"] == tau], "prior", metric, linestyle="", label=None)
             axes.set_ylabel(metric_title(metric).replace(", ", ", label "))
             axes.set(title=f"τ = {tau}", xlabel="Prior of label 2" if tau == taus[-1] else None)
     add_legend(figure)
     return figure
 
 
-def draw_map(best: pd.DataFrame) -> Figure:
+def draw_map(best: pd.DataFrame, style: Style) -> Figure:
     mins = best.pivot(index=["angle", "tau", "prior"], columns="objective", values="min_auc")
-    colour = {method: look["color"] for method, look in METHODS.items()}
+    colour = {method: look["color"] for method, look in looks().items()}
     lead, gain = mins["laa"] - mins["loa"], mins["maxmin"] - mins[["laa", "loa"]].max(axis=1)
     rows = [
         ("Min of LaA − Min of LoA", lead, [colour["loa"], "white", colour["laa"]], -lead.abs().max()),
         ("MaxMin's gain over the better", gain, ["white", colour["maxmin"]], 0),
     ]
     angles = best["angle"].unique()
-    figure = Figure((PAGE_WIDTH, 4.0))
+    figure = Figure((style.page_width, 4.0))
     for (title, values, colours, low), row in zip(rows, figure.subplots(2, len(angles), squeeze=False), strict=True):
         shades, high = LinearSegmentedColormap.from_list("", colours), values.abs().max()
         for angle, axes in zip(angles, row, strict=True):
@@ -51,7 +51,7 @@ def draw_map(best: pd.DataFrame) -> Figure:
                     f"{round(value, 2) + 0:.2f}".replace("-", "−"),
                     ha="center",
                     va="center",
-                    size=5.5,
+                    size="small",
                     color=ink,
                 )
             axes.set_xticks(range(cells.shape[1]), cells.columns)
@@ -66,14 +66,14 @@ def draw_map(best: pd.DataFrame) -> Figure:
     return figure
 
 
-def draw_size(trained: pd.DataFrame, best: pd.DataFrame) -> Figure:
+def draw_size(trained: pd.DataFrame, best: pd.DataFrame, style: Style) -> Figure:
     points = trained.groupby(["angle", "tau", "prior"], sort=False)
-    figure = Figure((PAGE_WIDTH, 3.6))
+    figure = Figure((style.page_width, 3.6))
     limits = best.set_index(["angle", "tau", "prior", "objective"])
     for (point, own), column in zip(points, figure.subplots(2, len(points), sharex=True, squeeze=False).T, strict=True):
         for label, axes in enumerate(column, 1):
-            draw_methods(axes, own, "train_rows", f"auc_{label}")
-            for method, look in METHODS.items():
+            draw_objectives(axes, own, "train_rows", f"auc_{label}")
+            for method, look in looks().items():
                 if (*point, method) in limits.index:
                     axes.axhline(
                         limits.loc[(*point, method), f"auc_{label}"],
@@ -89,31 +89,31 @@ def draw_size(trained: pd.DataFrame, best: pd.DataFrame) -> Figure:
     return figure
 
 
-def draw_labels(trained: pd.DataFrame) -> Figure:
-    figure = Figure((COLUMN_WIDTH, 2.2))
+def draw_labels(trained: pd.DataFrame, style: Style) -> Figure:
+    figure = Figure((style.width, 2.2))
     for metric, axes in zip(METRICS[2:], figure.subplots(1, 2), strict=True):
-        draw_methods(axes, trained, "labels", metric)
+        draw_objectives(axes, trained, "labels", metric)
         axes.set(xlabel="Number of labels", ylabel=metric_title(metric), xticks=trained["labels"].unique())
     add_legend(figure)
     return figure
 
 
-def draw_dictatorship(shares: pd.DataFrame) -> Figure:
-    figure = Figure((COLUMN_WIDTH, 3.2))
+def draw_dictatorship(shares: pd.DataFrame, style: Style) -> Figure:
+    figure = Figure((style.width, 3.2))
     axes = figure.add_subplot()
-    for (tau, own), style in zip(shares.groupby("tau", sort=False), cycle(["-", "--", ":"]), strict=False):
+    for (tau, own), line in zip(shares.groupby("tau", sort=False), cycle(["-", "--", ":"]), strict=False):
         sharpness = "certain" if tau == np.inf else f"τ = {tau:g}"
         loa, laa = (own[own["objective"] == method] for method in ("loa", "laa"))
-        draw_methods(axes, loa, "alpha_ratio", "share", linestyle=style, label=f"LoA, {sharpness}")
-        axes.axhline(laa["share"].item(), color=METHODS["laa"]["color"], linestyle=style, label=f"LaA, {sharpness}")
+        draw_objectives(axes, loa, "alpha_ratio", "share", linestyle=line, label=f"LoA, {sharpness}")
+        axes.axhline(laa["share"].item(), color=looks()["laa"]["color"], linestyle=line, label=f"LaA, {sharpness}")
     axes.set(xlabel="α₁ / α₂ under LoA", ylabel="Share of disputed pairs won by label 1")
     use_log_axis(axes, base=2)
     add_legend(figure, 3)
     return figure
 
 
-def draw_partial_orders(edges: pd.DataFrame) -> Figure:
-    figure = Figure((PAGE_WIDTH, 2.4))
+def draw_partial_orders(edges: pd.DataFrame, style: Style) -> Figure:
+    figure = Figure((style.page_width, 2.4))
     patterns = sorted({*edges["upper"], *edges["lower"]}, reverse=True)
     cases = edges.groupby("case", sort=False)
     for (case, own), axes in zip(cases, figure.subplots(1, len(cases)), strict=True):
@@ -122,7 +122,7 @@ def draw_partial_orders(edges: pd.DataFrame) -> Figure:
         tiers = depths.rank(method="dense") - 1
         across = tiers.groupby(tiers).cumcount() - (tiers.groupby(tiers).transform("size") - 1) / 2
         places = {pattern: (across[pattern], -tiers[pattern] / tiers.max()) for pattern in patterns}
-        colour = METHODS[str(case)[:3].lower()]["color"]
+        colour = looks()[str(case)[:3].lower()]["color"]
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}
         nodes = {name: axes.text(*place, name, ha="center", va="center", bbox=box) for name, place in places.items()}
         for upper, lower in sorted(above):
@@ -136,10 +136,23 @@ def draw_partial_orders(edges: pd.DataFrame) -> Figure:
     return figure
 
 
-@matplotlib.rc_context(STYLE)
-def run(job: Job) -> None:
-    tables = [pd.read_parquet(path) for path in job.inputs]
-    if angle := job.settings.get("angle"):
-        tables = [table[table["angle"] == int(angle)] for table in tables]
-    figure = globals()[f"draw_{job.settings['draw']}"](*tables)
-    save_figure(figure, job.settings["title"], tables[0]["data"].iloc[0], job.outputs)
+# By name: the drawing function and the tables that it reads.
+FIGURES = {
+    "synthetic_skew": (draw_skew, ["synthetic", "synthetic_trained"]),
+    "synthetic_map": (draw_map, ["synthetic"]),
+    "synthetic_size": (draw_size, ["synthetic_size", "synthetic"]),
+    "synthetic_labels": (draw_labels, ["synthetic_labels"]),
+    "dictatorship": (draw_dictatorship, ["dictatorship"]),
+    "partial_orders": (draw_partial_orders, ["partial_orders"]),
+}
+
+
+def plot_synthetic(trials: Mapping[str, Path], style: Style, outputs: Sequence[Path]) -> None:
+    """Each output's name says what to draw; `synthetic_skew_90` is the skew at 90 degrees."""
+    numbers = {name: tabulate_synthetic(name, pd.read_parquet(path))[0] for name, path in trials.items()}
+    for name, paths in groupby(outputs, lambda path: path.stem):
+        kind, angle = (name, None) if name in FIGURES else name.rsplit("_", 1)
+        draw, sources = FIGURES[kind]
+        tables = [numbers[each] if angle is None else numbers[each].query(f"angle == {angle}") for each in sources]
+        with style.applied():
+            style.save(draw(*tables, style), name, list(paths))

@@ -1,30 +1,37 @@
-"""Step: how often a trained ranker puts a (1, 0) row above a (0, 1) row, as α₁/α₂ crosses 1."""
+"""How often a trained ranker puts a (1, 0) row above a (0, 1) row, as α₁/α₂ crosses 1."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from multirank.atomic import atomic_path
-from multirank.diagnosis import diagnose
-from multirank.metrics import label_aucs
+from multirank.measures.auc import label_aucs
+from multirank.measures.diagnosis import diagnose_rows
 from multirank.objectives import LabelAggregation, LossAggregation
 from multirank.rankers.boosted import BoostedRanker
-from multirank.study.job import Job
-from multirank.study.synthetic.world import COARSE, REMARK, two_labels
-from multirank.study.trials import estimate
+from multirank.selection.summary import estimate
+from multirank.study.synthetic.world import COARSE, two_labels
 
 
-def run(job: Job) -> None:
-    study, shares = job.settings, []
-    for tau, trial in product(map(float, study["taus"]), range(study["trials"])):
-        world = two_labels(study["angle"], tau, study["prior"], COARSE)
-        rng = np.random.default_rng([study["seed"], trial])
-        (X, Y), (X_test, Y_test) = (world.sample(study["train_rows"], rng) for _ in range(2))
+def disputes_won(
+    ranker: BoostedRanker,
+    angle: float,
+    prior: float,
+    taus: Sequence[float | str],
+    ratios: Sequence[float],
+    train_rows: int,
+    trials: int,
+) -> pd.DataFrame:
+    shares = []
+    for tau, trial in product(map(float, taus), range(trials)):
+        world = two_labels(angle, tau, prior, COARSE)
+        rng = np.random.default_rng([ranker.random_state, trial])
+        (X, Y), (X_test, Y_test) = (world.sample(train_rows, rng) for _ in range(2))
         disputed = Y_test[:, 0] != Y_test[:, 1]
-        balancing = diagnose(Y).table["balancing_weight"].to_numpy()
-        fit = BoostedRanker(n_jobs=job.threads, random_state=study["seed"], **study["params"]).fitter(X, Y)
-        rivals = [("loa", ratio, LossAggregation(balancing * [ratio, 1])) for ratio in study["ratios"]]
+        fit = ranker.fitter(X, Y)
+        balancing = diagnose_rows(fit.rows).table["balancing_weight"].to_numpy()
+        rivals = [("loa", ratio, LossAggregation(balancing * [ratio, 1])) for ratio in ratios]
         for name, ratio, objective in [*rivals, ("laa", np.nan, LabelAggregation())]:
             scores = fit(objective).predict(X_test[disputed])
             shares.append((tau, name, ratio, label_aucs(Y_test[disputed, 0], scores)[0]))
@@ -32,7 +39,5 @@ def run(job: Job) -> None:
     records = []
     for key, own in pd.DataFrame(shares, columns=[*keys, "share"]).groupby(keys, sort=False, dropna=False):
         found = estimate(own["share"], 0)
-        records.append((*key, found.mean, *np.clip([found.low, found.high], 0, 1), found.trials, REMARK))
-    with atomic_path(job.outputs[0]) as scratch:
-        columns = [*keys, "share", "ci_low_share", "ci_high_share", "trials", "data"]
-        pd.DataFrame(records, columns=columns).to_parquet(scratch)
+        records.append((*key, found.mean, *np.clip([found.low, found.high], 0, 1), found.trials))
+    return pd.DataFrame(records, columns=[*keys, "share", "ci_low_share", "ci_high_share", "trials"])

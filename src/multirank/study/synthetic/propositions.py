@@ -1,4 +1,4 @@
-"""Step: check the paper's propositions by trying every order of six points, and derive its partial orders."""
+"""Check the paper's propositions by trying every order of six points, and derive its partial orders."""
 
 from collections.abc import Callable
 from itertools import permutations
@@ -6,11 +6,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from multirank.atomic import atomic_path
 from multirank.engine.classes import classify
 from multirank.objectives import LabelAggregation, LossAggregation, Objective, SingleLabel
-from multirank.study.job import Job
-from multirank.study.synthetic.world import REMARK
 from multirank.validation import check_rows
 
 PATTERNS = np.array([[1, 1], [1, 0], [0, 1], [0, 0]])
@@ -96,8 +93,8 @@ def check_propositions(draws: int, seed: int) -> pd.DataFrame:
     for number, (statement, check) in CHECKS.items():
         rng, problems = np.random.default_rng(seed), 1 if check is _uniform_cost_can_be_dominated else draws
         confirmed = sum(check(rng) for _ in range(problems))
-        records.append((number, statement, problems, confirmed, "holds" if confirmed == problems else "fails", REMARK))
-    return pd.DataFrame(records, columns=["proposition", "statement", "problems", "confirmed", "verdict", "data"])
+        records.append((number, statement, problems, confirmed, "holds" if confirmed == problems else "fails"))
+    return pd.DataFrame(records, columns=["proposition", "statement", "problems", "confirmed", "verdict"])
 
 
 def partial_orders() -> pd.DataFrame:
@@ -107,10 +104,4 @@ def partial_orders() -> pd.DataFrame:
         weights = pattern_weights(objective, np.full(4, 0.25))
         net = weights - weights.T
         records += [(case, names[upper], names[lower], net[upper, lower]) for upper, lower in np.argwhere(net > TIE)]
-    return pd.DataFrame(records, columns=["case", "upper", "lower", "net_weight"]).assign(data=REMARK)
-
-
-def run(job: Job) -> None:
-    for path, table in zip(job.outputs, [check_propositions(**job.settings), partial_orders()], strict=True):
-        with atomic_path(path) as scratch:
-            table.to_parquet(scratch)
+    return pd.DataFrame(records, columns=["case", "upper", "lower", "net_weight"])

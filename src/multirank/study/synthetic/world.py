@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from multirank.metrics import AucMeter
+from multirank.measures.auc import AucMeter
 from multirank.validation import LabelledRows
 
-REMARK = "generated data"
 # Fibonacci lattices: far more even than random points, and with no two points in one row or column.
 FINE, COARSE = (46_368, 28_657), (10_946, 6_765)
 

@@ -1,0 +1,1 @@
+"""AUCs, their intervals, and the diagnosis of a set of labels."""

@@ -1,0 +1,63 @@
+"""What a ranker's trainer must do, and what it gets for free."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from multirank.objectives import LossAggregation, Objective
+from multirank.rankers.search import StartSearch
+from multirank.splits import Partition, hold_out, stratified_folds
+from multirank.validation import LabelledRows, NothingToRank
+
+Fitted = dict[str, Any]  # A ranker's fitted attributes by name, such as {"coef_": ...}.
+LARGE_ROWS = 100_000  # From here on, one held-out part is as telling as several folds.
+
+
+class Trainer(ABC):
+    """Training rows, prepared once for any number of objectives. `ranker` holds the settings.
+
+    `validation` is the user's own held-out features and rows, if the ranker `takes_eval_set`.
+    """
+
+    def __init__(
+        self, ranker: Any, features: Any, rows: LabelledRows, validation: tuple[Any, LabelledRows] | None = None
+    ) -> None:
+        self.ranker, self.features, self.rows, self.validation = ranker, features, rows, validation
+
+    @abstractmethod
+    def fit(self, objective: Objective) -> Fitted:
+        """Fit an objective whose weights are fixed."""
+
+    def fit_searching(self, objective: Objective, start_search: StartSearch) -> Fitted:
+        """Find the objective's label weights by cross-validation, and fit them. A subclass may know a quicker way."""
+        if self.validation is not None:
+            judged, folds = self.validation[1], [(self, self.validation[0])]
+        else:
+            partitions = self.validation_folds(5)
+            judged = self.rows.take(np.concatenate([held for _, held in partitions]))
+            folds = [
+                (type(self)(self.ranker, self.features[train], self.rows.take(train)), self.features[held])
+                for train, held in partitions
+            ]
+
+        def held_out_scores(weights: np.ndarray) -> np.ndarray:
+            rankers = (trainer.ranker_with(trainer.fit(LossAggregation(weights))) for trainer, _ in folds)
+            return np.concatenate([each.predict_encoded(held) for each, (_, held) in zip(rankers, folds, strict=True)])
+
+        weights = start_search(judged).run(held_out_scores)
+        return self.fit(LossAggregation(weights)) | {"label_weights_": weights}
+
+    def validation_folds(self, n_folds: int) -> list[Partition]:
+        seed = getattr(self.ranker, "random_state", 0)
+        large = len(self.rows) >= LARGE_ROWS
+        partitions = [hold_out(self.rows, 0.2, seed)] if large else stratified_folds(self.rows, n_folds, seed)
+        if not (partitions and len(partitions[0][1])):
+            raise NothingToRank("No rows can be held out: there are too few rows, groups or clusters")
+        return partitions
+
+    def ranker_with(self, fitted: Fitted) -> Any:
+        ranker = copy.copy(self.ranker)
+        vars(ranker).update(fitted)
+        return ranker

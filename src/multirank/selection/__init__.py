@@ -1,0 +1,1 @@
+"""Choosing among objectives on held-out rows."""

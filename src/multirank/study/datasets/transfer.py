@@ -1,0 +1,97 @@
+"""What all downloads share: a locked folder, retries, and the verdict on a failure."""
+
+import errno
+import shutil
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
+_NO_ROUTE_ERRORS = {errno.ECONNREFUSED, errno.ENETUNREACH, errno.ENETDOWN, errno.EHOSTUNREACH}
+
+
+@dataclass(frozen=True)
+class Network:
+    """Seconds of silence before an attempt fails, the number of attempts, and seconds before the second."""
+
+    timeout: float
+    attempts: int
+    backoff: float
+
+
+class Unavailable(Exception):
+    """A data set could not be downloaded; the message is the cause, in one line."""
+
+
+class Interrupted(Unavailable):
+    """A failure that another attempt may not meet."""
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Keep other downloads out of `folder`, which checkouts share, and clear what a killed one left."""
+    from filelock import FileLock
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".transfer.lock"):
+        for leftover in folder.glob(".partial-*"):
+            if leftover.is_dir():
+                shutil.rmtree(leftover)
+            else:
+                leftover.unlink()
+        yield
+
+
+def with_retries(action: Callable[[], T], origin: str, network: Network) -> T:
+    """Call `action` until it succeeds, fails for good, or has used up its attempts."""
+    from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+    @retry(
+        retry=retry_if_exception_type(Interrupted),
+        stop=stop_after_attempt(network.attempts),
+        wait=wait_exponential(multiplier=network.backoff),
+        reraise=True,
+    )
+    def attempt() -> T:
+        with judging_failures(origin):
+            return action()
+
+    return attempt()
+
+
+@contextmanager
+def judging_failures(origin: str) -> Iterator[None]:
+    """Turn any error into an OSError (our disk), Unavailable (no route to the host) or Interrupted."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except Exception as error:  # the clients raise anything from KeyError to OSError on a bad answer
+        chain = list(_causes(error))
+        for cause in chain:
+            code = cause.errno if isinstance(cause, OSError) else None
+            if code in _DISK_ERRORS:
+                raise cause from None
+            if code in _NO_ROUTE_ERRORS or isinstance(cause, socket.gaierror):
+                raise Unavailable(f"{origin} cannot be reached: {cause}") from error
+        # A client's own message can be as vague as "Error connecting to server", so add what caused it.
+        messages = dict.fromkeys(f"{type(cause).__name__}: {cause}" for cause in chain[:2])
+        detail = " ".join(", after ".join(messages).split())
+        raise Interrupted(f"{origin} did not deliver the data: {detail[:200]}") from error
+
+
+def check_digest(digest: str, accepted: str | list[str] | None, what: str) -> None:
+    """Refuse a complete transfer with the wrong content; fetching it again would bring the same."""
+    if accepted and digest not in ([accepted] if isinstance(accepted, str) else accepted):
+        raise Unavailable(f"{what} has the wrong checksum (sha256 {digest})")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
