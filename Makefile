@@ -16,7 +16,7 @@ SNAKEMAKE := $(BIN)/snakemake $(ARGS) --cores $(CORES) $(if $(SETTINGS),--config
 .PHONY: all test lint smoke bench pins
 
 all: .venv/ready
-	@$(SNAKEMAKE)
+	@$(SNAKEMAKE) --quiet rules host -- all verdicts
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup

@@ -19,6 +19,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/synthetic.smk"
+include: "workflow/rules/paper.smk"
 include: "workflow/rules/results.smk"
 
 
@@ -28,4 +29,5 @@ rule all:
     input:
         rules.tables.input,
         rules.figures.input,
+        rules.paper.input,
         rules.report.output,

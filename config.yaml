@@ -10,7 +10,7 @@ generate_missing: false # true: stand generated files in for missing ones. The s
 network: {timeout: 30, attempts: 3, backoff: 2}
 seed: 0
 only: null # A list of experiments, of your own data sets, or `synthetic`, to run instead of all.
-style: {width: 3.25, font: DejaVu Sans, font_size: 7, titles: false} # Of figures. The width is a column's, in inches.
+style: {width: 3.25, font: DejaVu Sans, font_size: 7, titles: false} # The width is a column's, in inches.
 
 datasets:
   # Your own table gets tables, sweeps and a part of the report from a few lines:
@@ -40,12 +40,19 @@ datasets:
     labels: {click: feature_134>0, relevance: grade>=1}
     group: qid
     scaling: log
+    caveat: MSLR's two labels were chosen, among six definitions, to resemble the published table.
     split: {scheme: rotate, by: part, trials: 5}
     source:
       urls: ["https://1drv.ms/u/s!AtsMfWUz5l8nbXGPBlwD1rnFdBY"]
       sha256: # The WEB30K and WEB10K archives.
         - 08cb7977e1d5cbdeb57a9a2537a0923dbca6d46a76db9a6afc69e043c85341ae
         - 2902142ea33f18c59414f654212de5063033b707d5c3939556124b1120d3a0ba
+      mirror: # Tried last: a third party's copy of WEB10K, which must have the official counts.
+        endpoint: null # null: HF_ENDPOINT, or huggingface.co.
+        repo: philipphager/MSLR-WEB10k
+        revision: main
+        rows: {train: 6000, validation: 2000, test: 2000}
+        documents: {train: 723412, validation: 235259, test: 241521}
     official_sha256: # WEB30K's Fold1: train, vali and test.
       - 40b8eee4d1221cf8205e81603441c1757dd024a3baac25a47756210b03c031d6
       - 7647834b84c849a61e5cf3c999a2f72a4785613286fd972a5615e9fcb58f94d8
@@ -69,7 +76,7 @@ datasets:
     scaling: standard
     split: {scheme: folds, by: prompt_id, trials: 5}
     source:
-      endpoint: https://huggingface.co
+      endpoint: null
       repo: nvidia/HelpSteer
       revision: 3ca5d59c1bc1080af195b4254e7407db60b6f450
       rows: {train: 35331, validation: 1789}
@@ -83,6 +90,7 @@ experiments:
     params: &banking_params {l2: 0.000001}
     features: &banking_features [age, balance, day, duration, campaign, pdays, previous, "y"]
     train_prior: 0.9
+    caveat: &banking_caveat The protocol at a prior of 0.9 was chosen, among 39 variants, to resemble the published table.
     claim: 1
     ablation: true
     pareto: true
@@ -106,6 +114,15 @@ experiments:
     features: *banking_features
     train_prior: [0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95]
     sweep: true
+  banking_loan_prior:
+    title: Banking, linear, by training prior of loan
+    dataset: banking
+    model: linear
+    params: *banking_params
+    features: *banking_features
+    prior_of: loan
+    train_prior: [0.03, 0.08, 0.16, 0.5]
+    sweep: true
   banking_size:
     title: Banking, linear, by size at a training prior of 0.9
     dataset: banking
@@ -113,6 +130,7 @@ experiments:
     params: *banking_params
     features: *banking_features
     train_prior: 0.9
+    caveat: *banking_caveat
     train_rows: [1000, 2000, 4000, 8000, 16000, all]
     sweep: true
 
@@ -196,7 +214,7 @@ synthetic:
   params: {num_leaves: 15} # For the trained rankers, which are LightGBM.
   best:
     angles: [45, 90, 135]
-    taus: [1, 5, 20, 50]
+    taus: [1, 5, 20, 50, inf] # inf: certain labels.
     priors: [0.5, 0.6, 0.7, 0.8, 0.9, 0.95]
   trained:
     angles: [45, 90, 135]

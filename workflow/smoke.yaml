@@ -10,15 +10,16 @@ datasets:
   helpsteer: {max_rows: 300, split: {trials: 2}}
 
 # The others differ from these only in their settings.
-only: [banking, banking_lightgbm, banking_prior, mslr_lightgbm, helpsteer, synthetic]
+only: [banking, banking_lightgbm, banking_prior, mslr, helpsteer_threshold, synthetic]
 
 experiments:
   banking_lightgbm: {params: {n_estimators: 12}}
   mslr_lightgbm: {params: {n_estimators: 12}}
+  mslr: {ablation: false, pareto: false}
 
 synthetic:
   params: {n_estimators: 12}
-  best: {angles: [90], taus: [5, 20], priors: [0.5, 0.9]}
+  best: {angles: [90], taus: [5, 20, inf], priors: [0.5, 0.9]}
   trained: {angles: [90], taus: [5, 20], priors: [0.5, 0.9], train_rows: 500, trials: 2}
   size: {points: [[90, 5, 0.9]], train_rows: [300, 1000], trials: 2}
   labels: {label_counts: [2, 4], train_rows: 500, trials: 2}

@@ -19,6 +19,10 @@ def atomic_path(target: str | Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_text(target: str | Path, text: str) -> None:
+def write_bytes(target: str | Path, content: bytes) -> None:
     with atomic_path(target) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+        scratch.write_bytes(content)
+
+
+def write_text(target: str | Path, text: str) -> None:
+    write_bytes(target, text.encode())

@@ -24,6 +24,7 @@ CACHE, LOGS = f"{RESULTS}/cache", f"{RESULTS}/logs"
 REFERENCE = Path(config["reference_dir"] or HOME / "results/reference").expanduser().as_posix()
 ENVIRONMENT = str(HOME / "envs/environment.yaml")
 NOT_RUN = {}
+ONE_CORE = 100 // os.cpu_count()  # As a percentage of the machine, which the default profile caps at 100.
 
 PACKAGE = Path(multirank.__file__).parent
 os.environ["MULTIRANK_SOURCE"] = str(PACKAGE.parent)  # A conda environment has the libraries, but not this package.
@@ -36,8 +37,11 @@ def source(*patterns):
 
 READING_CODE = source("validation.py", "tabular/*.py")
 TRAINING_CODE = source("*.py", "engine/*.py", "measures/*.py", "tabular/*.py", "rankers/*.py", "selection/*.py")
-TABLE_CODE = source("reporting/table*.py", "reporting/typesetting.py", "selection/summary.py", "objectives.py")
-FIGURE_CODE = source("reporting/*.py", "study/figures/*.py", "selection/summary.py", "objectives.py")
+STUDY_CODE = source("study/results.py", "study/claims.py", "study/*_tables.py", "selection/summary.py", "objectives.py")
+TABLE_CODE = STUDY_CODE + source("reporting/table*.py", "reporting/latex.py", "reporting/typesetting.py")
+FIGURE_CODE = STUDY_CODE + source("reporting/style.py", "reporting/trade_off.py", "study/captions.py", "study/figures/*.py")
+REPORT_CODE = TABLE_CODE + source("reporting/page.py", "reporting/templates/*", "study/report.py", "study/verdicts.py")
+TABLE_PLANS = {name: asdict(table) for name, table in PLAN.tables.items()}
 
 
 def one_of(names):
@@ -63,12 +67,13 @@ def required_files(wildcards):
     raise WorkflowError(f"{wildcards.dataset} is needed. {NOT_RUN[wildcards.dataset]}")
 
 
+def can_be_made(name):
+    """Whether the data of a table or a figure can be had."""
+    return name not in PLAN.tables or data_files(PLAN.tables[name].dataset) or config["require_data"]
+
+
 def available(pattern, names):
-    """An input function: the pattern's file for each table or figure in `names` whose data can be had."""
-
-    def can_be_made(name):
-        return name not in PLAN.tables or data_files(PLAN.tables[name].dataset) or config["require_data"]
-
+    """An input function: the pattern's file for each of these tables or figures that can be made."""
     return lambda _: expand(pattern, table=list(filter(can_be_made, names)))
 
 
@@ -91,6 +96,10 @@ def experiment(wildcards):
 
 def dataset(wildcards):
     return PLAN.datasets[wildcards.get("dataset") or experiment(wildcards).dataset]
+
+
+def own_plan(wildcards):
+    return {wildcards.table: TABLE_PLANS[wildcards.table]}
 
 
 def parsed(path):
@@ -123,7 +132,7 @@ onstart:
         RUN_LOCK.acquire()
     except Timeout:
         raise WorkflowError(f"Another run is writing to {RESULTS}") from None
-    for leftover in [path for folder in ("cache", "tables", "figures") for path in Path(RESULTS, folder).rglob(".partial-*")]:
+    for leftover in [path for folder in ("cache", "tables", "figures", "paper") for path in Path(RESULTS, folder).rglob(".partial-*")]:
         leftover.unlink()
 
 

@@ -41,7 +41,7 @@ rule train:
         table=parsed(rules.parse.output.table),
         matrix=parsed(rules.parse.output.matrix),
         labels=rules.binarise.output.labels,
-        kernels=ancient(rules.compile_kernels.output.done),
+        kernels=rules.compile_kernels.output.done,
         code=TRAINING_CODE + source("study/training.py", "study/pointwise.py"),
     output:
         aucs=f"{CACHE}/aucs/{{experiment}}/{{methods}}.parquet",
@@ -53,6 +53,7 @@ rule train:
     threads: lambda wildcards, input: min(4, os.cpu_count()) if megabytes(input.matrix) > 300 else 1
     resources:
         mem_mb=training_memory,
+        machine_share=ONE_CORE,
         runtime=240,
     params:
         roles=lambda wildcards: asdict(experiment(wildcards).roles),
@@ -83,7 +84,8 @@ rule gather:
         ENVIRONMENT
     params:
         settings=lambda wildcards: [asdict(setting) for setting in experiment(wildcards).settings],
-        plan=lambda wildcards: asdict(PLAN.tables[wildcards.table]),
+        plans=own_plan,
+        width=config["style"]["width"],
     script:
         "../scripts/gather.py"
 
@@ -101,7 +103,7 @@ rule plot:
     conda:
         ENVIRONMENT
     params:
-        plan=lambda wildcards: asdict(PLAN.tables[wildcards.table]),
+        plans=own_plan,
         style=config["style"],
     script:
         "../scripts/plot.py"

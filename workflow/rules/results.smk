@@ -1,16 +1,21 @@
 TRIALS = rules.gather.output.trials
-TABLE_PLANS = {name: asdict(table) for name, table in PLAN.tables.items()}
 TABLES = [*PLAN.tables, *PLAN.synthetic]
 FIGURES = [name for name, table in PLAN.tables.items() if table.kind in ("sweep", "pareto")] + PLAN.synthetic_figures
 CLAIMED = [name for name in TABLES if name == "synthetic" or (name in PLAN.tables and PLAN.tables[name].claim)]
 CLAIMS = ["claims"] if CLAIMED else []
 
 
+def shown_figures(wildcards):
+    return available(rules.plot.output.png, FIGURES)(wildcards) + [
+        path for name, files in PAPER.items() if can_be_made(name) for path in files if path.endswith(".png")
+    ]
+
+
 rule claims:
     """A verdict on each of the paper's claims in each setting."""
     input:
         trials=available(TRIALS, CLAIMED),
-        code=TABLE_CODE + source("study/claims.py"),
+        code=TABLE_CODE,
     output:
         csv=f"{RESULTS}/tables/claims.csv",
         tex=f"{RESULTS}/tables/claims.tex",
@@ -21,8 +26,9 @@ rule claims:
         ENVIRONMENT
     params:
         plans=TABLE_PLANS,
+        width=config["style"]["width"],
     script:
-        "../scripts/claims.py"
+        "../scripts/tabulate.py"
 
 
 rule tables:
@@ -43,11 +49,12 @@ rule report:
     """One self-contained page."""
     input:
         trials=available(TRIALS, TABLES),
-        figures=available(rules.plot.output.png, FIGURES),
+        figures=shown_figures,
         records=records,
-        code=TABLE_CODE + source("reporting/page.py", "reporting/templates/*", "study/report.py", "study/claims.py"),
+        code=REPORT_CODE,
     output:
         page=f"{RESULTS}/report.html",
+        summary=f"{CACHE}/verdicts.txt",
     log:
         f"{LOGS}/report.log",
     localrule: True
@@ -61,11 +68,28 @@ rule report:
         "../scripts/report.py"
 
 
+rule verdicts:
+    """Print the verdicts and the report's path, once everything is made."""
+    input:
+        rules.tables.input,
+        rules.figures.input,
+        rules.paper.input,
+        summary=rules.report.output.summary,
+    log:
+        f"{LOGS}/verdicts.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/verdicts.py"
+
+
 rule reference:
     """Refresh the committed snapshot. Its files are no rule's output, so they never pass for fresh results."""
     input:
         tables=available(rules.gather.output.csv, TABLES + CLAIMS),
-        figures=available(rules.plot.output.png, FIGURES),
+        figures=shown_figures,
+        trials=available(TRIALS, TABLES),
         records=records,
     log:
         f"{LOGS}/reference.log",
@@ -74,6 +98,8 @@ rule reference:
         ENVIRONMENT
     params:
         folder=REFERENCE,
+        part="paper",
+        plans=TABLE_PLANS,
     script:
         "../scripts/reference.py"
 

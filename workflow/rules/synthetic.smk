@@ -1,7 +1,7 @@
 rule simulate:
     """One study on generated data."""
     input:
-        kernels=ancient(rules.compile_kernels.output.done),
+        kernels=rules.compile_kernels.output.done,
         code=TRAINING_CODE + source("study/synthetic/*.py"),
     output:
         trials=f"{CACHE}/trials/{{study}}.parquet",
@@ -10,6 +10,8 @@ rule simulate:
     priority: 3
     conda:
         ENVIRONMENT
+    resources:
+        machine_share=ONE_CORE,
     params:
         settings=lambda wildcards: PLAN.synthetic[wildcards.study],
         ranker=config["synthetic"]["params"],
@@ -22,7 +24,7 @@ rule gather_synthetic:
     """A generated study's table, as CSV and LaTeX."""
     input:
         trials=rules.simulate.output.trials,
-        code=TABLE_CODE + source("study/synthetic_tables.py"),
+        code=TABLE_CODE,
     output:
         csv=f"{RESULTS}/tables/{{study}}.csv",
         tex=f"{RESULTS}/tables/{{study}}.tex",
@@ -30,8 +32,11 @@ rule gather_synthetic:
         f"{LOGS}/gather/{{study}}.log",
     conda:
         ENVIRONMENT
+    params:
+        plans={},
+        width=config["style"]["width"],
     script:
-        "../scripts/gather_synthetic.py"
+        "../scripts/tabulate.py"
 
 
 rule plot_synthetic:
@@ -46,6 +51,7 @@ rule plot_synthetic:
     conda:
         ENVIRONMENT
     params:
+        plans={},
         style=config["style"],
     script:
-        "../scripts/plot_synthetic.py"
+        "../scripts/plot.py"

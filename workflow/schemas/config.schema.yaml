@@ -83,6 +83,7 @@ $defs:
       weight: {type: string}
       cluster: {type: string, description: Rows that share this column's value are held out together.}
       time: {type: string, description: "Hold out the latest rows, by this column."}
+      caveat: {type: string, description: A sentence that travels with its tables and verdicts.}
       shuffle: {type: boolean, description: Skip the check for leaks.}
       categorical: {$ref: "#/$defs/strings", description: Columns of codes.}
       scaling: {$ref: "#/$defs/scaling", description: For its linear experiments; the default is robust.}
@@ -100,7 +101,7 @@ $defs:
           by: {type: string, description: Rows that share this column's value stay together; the default is the group.}
       source:
         type: object
-        propertyNames: {enum: [api_url, id, sha256, urls, endpoint, repo, revision, rows]}
+        propertyNames: {enum: [api_url, id, sha256, urls, endpoint, repo, revision, rows, mirror]}
       official_sha256: {$ref: "#/$defs/strings"}
       published: {type: object, additionalProperties: {$ref: "#/$defs/numbers"}}
 
@@ -118,6 +119,7 @@ $defs:
       scaling: {anyOf: [{$ref: "#/$defs/scaling"}, {type: array, minItems: 1, items: {$ref: "#/$defs/scaling"}}]}
       params: {$ref: "#/$defs/params"}
       features: {anyOf: [{$ref: "#/$defs/strings"}, {type: array, items: {$ref: "#/$defs/strings"}}]}
+      caveat: {type: string, description: Replaces the data set's.}
       prior_of: {type: string, description: The label of train_prior; the default is the first.}
       train_prior:
         description: Subsample training rows to this prior of one label; a list gives one setting each.

@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.append(os.environ["MULTIRANK_SOURCE"])
 # BLAS sums differ with its thread count, and tables must not. Idle threads must not spin, as jobs share cores.
 os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1", OMP_WAIT_POLICY="passive")
+gc.set_threshold(200_000)  # Importing makes many objects and no garbage.
 
 
 @contextmanager

@@ -53,13 +53,19 @@ def compare_file(
     numbers = summarise(aucs[aucs["objective"].isin(list(named))], rivals=("laa", "loa")).assign(data=data)
     if numbers.filter(regex="^auc_").isna().all(axis=None):
         raise ValueError(f"No ranker could be trained and tested: {numbers['note'].iloc[-1]}")
-    table = lay_out(numbers, f"Test AUCs of {SCORERS[model].title} rankers", {})
+    table = lay_out(numbers, f"Test AUCs of {SCORERS[model].title} rankers", {}, rivals=("laa", "loa"))
     advice = _advice(numbers)
     click.echo(f"\n{to_text(table)}\n\n{advice}")
     if out:
         write_table([out / "table.csv", out / "table.tex"], numbers, table)
         figure = _draw_trade_off(aucs, data, out) if with_trade_off else None
-        parts = {"diagnosis": to_html(diagnosis), "table": to_html(table), "split": how, "advice": advice}
+        parts = {
+            "diagnosis": to_html(diagnosis),
+            "table": to_html(table),
+            "caption": table.caption,
+            "split": how,
+            "advice": advice,
+        }
         write_page(out / "report.html", "compare.jinja", name=file.name, figure=figure, **parts)
         click.echo(f"Wrote {out / 'report.html'}", err=True)
 

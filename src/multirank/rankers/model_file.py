@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from multirank.atomic import atomic_path
+from multirank.atomic import write_bytes
 
 FORMAT = "multirank-model"
 VERSION = 2
@@ -17,8 +17,7 @@ def write_model(path: str | Path, document: dict[str, Any]) -> None:
     text = json.dumps({"format": FORMAT, "version": VERSION, **document}, default=_plain).encode()
     if len(text) > MAX_BYTES:
         raise ValueError(f"The model takes {len(text):,} bytes, past the limit of {MAX_BYTES:,}; use fewer trees")
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(gzip.compress(text, compresslevel=4, mtime=0))
+    write_bytes(path, gzip.compress(text, compresslevel=4, mtime=0))
 
 
 def read_model(path: str | Path) -> dict[str, Any]:

@@ -58,8 +58,14 @@ class Style:
         }
         return matplotlib.rc_context(settings)
 
-    def save(self, figure: Figure, caption: str, paths: Sequence[str | Path]) -> None:
+    def save(self, figure: Figure, caption: str, paths: Sequence[str | Path], data: str = "") -> None:
+        """`data` names the rows in small print, so that a sample never passes for the whole."""
         with self.applied():
+            note = textwrap.fill(data, int(figure.get_figwidth() * 140 / self.font_size))
+            if note and not self.titles and figure.legends:
+                figure.legends[0].set_title(note, {"size": "small"})
+            elif note and not self.titles:
+                figure.supxlabel(note, fontsize="small")
             if self.titles:
                 figure.suptitle(textwrap.fill(caption, int(figure.get_figwidth() * 118 / self.font_size)))
             for path in paths:

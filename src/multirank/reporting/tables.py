@@ -1,14 +1,15 @@
 """Lay out a table of AUCs for people."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from multirank.objectives import objective_titles
-from multirank.reporting.typesetting import Cell, Table
+from multirank.reporting.typesetting import Cell, Table, signed
 
 METRIC_TITLES = {"diff_auc": "Diff", "min_auc": "Min"}
+Row = Mapping[Any, Any]
 
 
 def lay_out(
@@ -16,48 +17,59 @@ def lay_out(
     caption: str,
     keys: Mapping[str, str],
     titles: Mapping[str, str] | None = None,
+    *,
     per_label: bool = True,
+    rivals: Sequence[str] = (),
+    caveat: str = "",
 ) -> Table:
-    """`keys` maps the columns that tell settings apart to their headings. The paper's own methods come first."""
+    """`keys` maps the columns that tell settings apart to their headings. The paper's own objectives come first."""
     titles = objective_titles() | dict(titles or {})
     labels = list(numbers.filter(regex="^auc_"))
     metrics = [*(labels if per_label else []), *METRIC_TITLES]
-    rivals = list(numbers.filter(regex="^min_vs_"))
     published = list(numbers.filter(regex="^published_"))
     digits = 2 if numbers[published].equals(numbers[published].round(2)) else 3
+    settings: dict[tuple[Any, ...], list[Row]] = {}
+    for row in numbers.to_dict("records"):
+        settings.setdefault(tuple(row[key] for key in keys), []).append(row)
     blocks = []
-    for _, own in numbers.groupby(list(keys), sort=False) if keys else [("", numbers)]:
-        ours = ~(own["objective"].isin(["laa", "loa"]) | ("auc_" + own["objective"]).isin(labels))
-        contest = own.loc[~ours, metrics].round(3)
-        best = contest.max().to_dict() | {"diff_auc": contest["diff_auc"].min()}
-        used = {metric for metric in metrics if metric in METRIC_TITLES or _has_label(own, metric)}
-        rows = [
+    for key, own in settings.items():
+        papers = [row for row in own if row["objective"] in ("laa", "loa") or f"auc_{row['objective']}" in labels]
+        cells = [
             [
-                *(Cell(str(row[key]) if position == 0 else "") for key in keys),
                 Cell(_title(row["objective"], titles)),
-                *(_metric_cell(row, metric, best[metric]) if metric in used else Cell("") for metric in metrics),
+                *(_metric_cell(row, metric) for metric in metrics),
                 *(_rival_cell(row, rival) for rival in rivals),
                 *(Cell("" if pd.isna(row[column]) else f"{row[column]:.{digits}f}") for column in published),
             ]
-            for position, row in enumerate(pd.concat([own[~ours], own[ours]]).to_dict("records"))
+            for row in [*papers, *(row for row in own if not any(row is each for each in papers))]
         ]
-        cut = len(rows) if keys and len(rows) <= 3 else len(contest)
-        blocks += [block for block in (rows[:cut], rows[cut:]) if block]
+        paired = [
+            [
+                Cell("LaA − LoA"),
+                *(_paired_cell(row, metric) for metric in metrics),
+                *[Cell("")] * len([*rivals, *published]),
+            ]
+            for row in own
+            if row["objective"] == "laa" and "laa_minus_loa_min_auc" in row
+        ]
+        parts = [cells + paired] if keys else [cells[: len(papers)], paired, cells[len(papers) :]]
+        heads = [Cell(f"{value:g}".replace("inf", "∞") if isinstance(value, float) else str(value)) for value in key]
+        blocks += [
+            [[*(heads if at == 0 else [Cell("")] * len(keys)), *row] for at, row in enumerate(part)]
+            for part in parts
+            if part
+        ]
     header = [
         *keys.values(),
         "Objective",
         *map(_heading, metrics),
-        *(f"Min against {titles[rival.removeprefix('min_vs_')]}" for rival in rivals),
+        *(f"Min against {titles[rival]}" for rival in rivals),
         *(_heading(column.removeprefix("published_")) for column in published),
     ]
     align = "l" * (len(keys) + 1) + "r" * (len(header) - len(keys) - 1)
     span = ("Published", len(published)) if published else None
-    return Table(f"{caption} ({numbers['data'].iloc[0]}).", header, align, blocks, _notes(numbers, bool(rivals)), span)
-
-
-def _has_label(own: pd.DataFrame, metric: str) -> bool:
-    prior = metric.replace("auc_", "prior_", 1)
-    return own[prior if prior in own else metric].notna().any()
+    notes = [*filter(None, [caveat]), *_notes(numbers, bool(rivals))]
+    return Table(f"{caption} ({numbers['data'].iloc[0]}).", header, align, blocks, notes, span)
 
 
 def _title(objective: str, titles: Mapping[str, str]) -> str:
@@ -70,34 +82,52 @@ def _heading(metric: str) -> str:
     return METRIC_TITLES.get(metric, metric.removeprefix("auc_"))
 
 
-def _metric_cell(row: Mapping[Any, Any], metric: str, best: float) -> Cell:
-    value = row[metric]
-    if pd.isna(value):
-        return Cell("undefined")
-    reach = max(row[f"ci_high_{metric}"] - value, value - row[f"ci_low_{metric}"]) if f"se_{metric}" in row else None
-    wins = round(value, 3) <= best if metric == "diff_auc" else round(value, 3) >= best
-    return Cell(f"{value:.3f}", "" if pd.isna(reach) else f"{reach:.3f}".removeprefix("0"), bool(wins))
+def _margin(row: Row, name: str) -> str:
+    if pd.isna(row.get(f"se_{name}")):
+        return ""
+    return f"{max(row[f'ci_high_{name}'] - row[name], row[name] - row[f'ci_low_{name}']):.3f}".removeprefix("0")
 
 
-def _rival_cell(row: Mapping[Any, Any], rival: str) -> Cell:
-    if rival == f"min_vs_{row['objective']}" or pd.isna(row[rival]):
+def _metric_cell(row: Row, metric: str) -> Cell:
+    if pd.isna(row[metric]):
+        return Cell("" if _is_absent(row, metric) else "undefined")
+    return Cell(f"{row[metric]:.3f}", _margin(row, metric), metric in row.get("clearly_best", "").split("; "))
+
+
+def _is_absent(row: Row, metric: str) -> bool:
+    """Whether the label belongs to other settings only."""
+    return pd.isna(row.get(metric.replace("auc_", "prior_", 1), 0)) and metric not in METRIC_TITLES
+
+
+def _paired_cell(row: Row, metric: str) -> Cell:
+    name = f"laa_minus_loa_{metric}"
+    return Cell(signed(row[name]), _margin(row, name), bool(row[f"ci_low_{name}"] > 0 or row[f"ci_high_{name}"] < 0))
+
+
+def _rival_cell(row: Row, rival: str) -> Cell:
+    name = f"min_vs_{rival}"
+    if rival == row["objective"] or pd.isna(row[name]):
         return Cell("")
-    low, high = row[f"ci_low_{rival}"], row[f"ci_high_{rival}"]
-    outcome = "" if pd.isna(low) else " wins" if low > 0 else " loses" if high < 0 else " ties"
-    return Cell(f"{round(row[rival], 3) + 0:+.3f}{outcome}".replace("-", "−"))
+    low, high = row[f"ci_low_{name}"], row[f"ci_high_{name}"]
+    return Cell(signed(row[name]) + ("" if pd.isna(low) else " wins" if low > 0 else " loses" if high < 0 else " ties"))
 
 
 def _notes(numbers: pd.DataFrame, has_rivals: bool) -> list[str]:
     trials = numbers["trials"].max() if "trials" in numbers else 0
-    method = f"Mean test AUC over {trials} trials, ± a 95% interval. " if trials > 1 else ""
-    notes = [f"{method}Bold: the best of the paper's objectives, and any other that matches or beats it."]
-    if has_rivals:
+    notes = ["Test AUC in one trial, ± a 95% interval for its test rows."] if trials == 1 else []
+    if trials > 1:
+        notes.append(
+            f"Mean test AUC over {trials} trials, ± a 95% interval. LaA − LoA is paired over the shared splits. "
+            "Bold: better than each (other) objective of the paper, or not 0, by a paired 95% interval."
+        )
+    if has_rivals and trials > 1:
         notes.append("A method ties with another when the 95% interval of their paired difference includes 0.")
     if trials and (fewer := numbers["trials_defined"].between(1, trials - 1)).any():
-        notes.append(f"Some means are defined in as few as {numbers.loc[fewer, 'trials_defined'].min()} of the trials.")
+        least = numbers.loc[fewer, "trials_defined"].min()
+        notes.append(f"A row covers only the trials in which all its labels are defined: as few as {least}.")
     if left_out := list(numbers.filter(regex="^groups_left_out_")):
         counts = ", ".join(
-            f"{numbers[column].mean():,.0f} for {column.removeprefix('groups_left_out_')}" for column in left_out
+            f"{numbers[name].mean():,.0f} for {name.removeprefix('groups_left_out_')}" for name in left_out
         )
         notes.append(f"AUC is a mean over groups. Groups without a pair are left out, on average in a trial: {counts}.")
     causes = dict.fromkeys(part for note in numbers.get("note", []) for part in note.split("; ") if part)

@@ -1,4 +1,4 @@
-"""The step that gathers an experiment's cached AUCs into one table."""
+"""The step that gathers an experiment's cached AUCs."""
 
 import json
 from collections.abc import Sequence
@@ -7,39 +7,17 @@ from pathlib import Path
 import pandas as pd
 
 from multirank.atomic import atomic_path
-from multirank.reporting.table_files import write_table
-from multirank.reporting.tables import lay_out
-from multirank.reporting.typesetting import Table
-from multirank.selection.summary import summarise
 from multirank.study.settings import Setting
-from multirank.study.table_plan import TablePlan
 
 
-def gather(
-    aucs: Sequence[Path],
-    record: Path,
-    settings: Sequence[Setting],
-    plan: TablePlan,
-    trials: Path,
-    tables: Sequence[Path],
-) -> None:
-    """`trials` gets all that is needed to lay out the table and draw its figure again."""
+def gather(aucs: Sequence[Path], record: Path, settings: Sequence[Setting], trials: Path) -> None:
+    """`trials` gets all that is needed to lay out the table and to draw its figure."""
     facts = json.loads(record.read_text("utf-8"))
     by_setting = dict(iter(pd.concat(map(pd.read_parquet, aucs)).groupby("setting", sort=False)))
     parts = [_placed(by_setting[setting.name], setting, settings) for setting in settings]
     gathered = pd.concat(parts, ignore_index=True).assign(data=facts["remark"], complete=facts["complete"])
     with atomic_path(trials) as scratch:
         gathered.to_parquet(scratch)
-    write_table(tables, *tabulate(gathered, plan))
-
-
-def tabulate(trials: pd.DataFrame, plan: TablePlan) -> tuple[pd.DataFrame, Table]:
-    numbers = summarise(trials, rivals=["laa", "loa"] if plan.kind == "ablation" else [])
-    numbers = numbers.assign(data=trials["data"].iloc[0])
-    if plan.published:
-        metrics = [f"published_{metric}" for metric in [*numbers.filter(regex="^auc_"), "diff_auc", "min_auc"]]
-        numbers = numbers.join(pd.DataFrame.from_dict(plan.published, "index", columns=metrics), on="objective")
-    return numbers, lay_out(numbers, plan.caption, {"setting": "Setting"} if "setting" in numbers else {}, plan.titles)
 
 
 def _placed(aucs: pd.DataFrame, setting: Setting, settings: Sequence[Setting]) -> pd.DataFrame:

@@ -41,6 +41,7 @@ class DataSet:
     file: str | None = None
     test: str | None = None
     shuffle: bool = False
+    caveat: str = ""
     scaling: str | None = None
     max_rows: int | None = None
     source: dict[str, Any] = field(default_factory=dict)
@@ -166,6 +167,7 @@ class Plan:
                     claim,
                     dataset.published if claim else {},
                     from_trees=set(models) != {"linear"},
+                    caveat=entry.get("caveat", dataset.caveat),
                 )
 
 

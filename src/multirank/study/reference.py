@@ -2,44 +2,61 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multirank.atomic import atomic_path, write_text
-from multirank.study.table_plan import TablePlan
+from multirank.atomic import write_bytes, write_text
+from multirank.study.results import Results
+from multirank.study.table_plan import TablePlan, table_plans
 
 MANIFEST = "data.json"
 TOLERANCE = 0.002
 TRAINED_STUDIES = ["synthetic_trained", "synthetic_size", "synthetic_labels", "dictatorship"]
 
 
-def refresh(folder: Path, results: Sequence[Path], record_files: Mapping[str, Path]) -> None:
-    records = _read(record_files)
-    copies = {folder / path.parent.name / path.name: path for path in results}
-    for copy, path in copies.items():
-        with atomic_path(copy) as scratch:
-            scratch.write_bytes(path.read_bytes())
-    previous = json.loads((folder / MANIFEST).read_text("utf-8"))["files"] if (folder / MANIFEST).exists() else []
-    for name in previous:
-        if folder / name not in copies:
-            (folder / name).unlink(missing_ok=True)
-    files = sorted(copy.relative_to(folder).as_posix() for copy in copies)
-    write_text(folder / MANIFEST, json.dumps({"data": records, "files": files}, indent=1) + "\n")
-
-
-def _read(records: Mapping[str, Path]) -> dict[str, Any]:
-    return {name: json.loads(path.read_text("utf-8")) for name, path in records.items()}
-
-
-def verify(
-    folder: Path, tables: Sequence[Path], record_files: Mapping[str, Path], plans: Mapping[str, TablePlan]
+def refresh(
+    folder: Path, part: str, files: Sequence[Path], records: Mapping[str, Any], plans: Mapping[str, TablePlan]
 ) -> None:
-    records, datasets = _read(record_files), {name: plan.dataset for name, plan in plans.items()}
+    """Replace one `part` of the snapshot with copies of these tables, figures and per-trial results."""
+    copies = {f"{path.parent.name}/{path.name}": path for path in files}
+    for name, path in copies.items():
+        write_bytes(folder / name, path.read_bytes())
+    manifest = _manifest(folder) if (folder / MANIFEST).exists() else {"data": {}, "plans": {}, "files": {}}
+    for name in set(manifest["files"].get(part, [])) - set(copies):
+        (folder / name).unlink(missing_ok=True)
+    manifest["data"] |= records
+    manifest["plans"] = {name: asdict(plan) for name, plan in plans.items()} or manifest["plans"]
+    manifest["files"][part] = list(copies)
+    write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+
+def open_snapshot(folder: Path) -> tuple[Results, dict[str, Any], list[str]]:
+    """Its results, the records of its data sets, and the paths of its figures within it."""
+    manifest = _manifest(folder)
+    files = [name for part in manifest["files"].values() for name in part]
+    trials = {Path(name).stem: folder / name for name in files if name.endswith(".parquet")}
+    return (
+        Results(trials, table_plans(manifest["plans"])),
+        manifest["data"],
+        [name for name in files if name.endswith(".png")],
+    )
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+    if isinstance(manifest["files"], list):  # An earlier release kept no parts and no plans.
+        manifest |= {"files": {"paper": manifest["files"]}, "plans": {}}
+    return manifest
+
+
+def verify(folder: Path, tables: Sequence[Path], records: Mapping[str, Any], plans: Mapping[str, TablePlan]) -> None:
+    datasets = {name: plan.dataset for name, plan in plans.items()}
     boosted = [*(name for name, plan in plans.items() if plan.from_trees), *TRAINED_STUDIES]
-    known = json.loads((folder / MANIFEST).read_text("utf-8"))["data"]
+    known = _manifest(folder)["data"]
     same = [name for name, record in records.items() if known.get(name, {}).get("digest") == record["digest"]]
     faults, compared = [], 0
     for path in tables:
@@ -70,10 +87,10 @@ def comparable_claims(claims: pd.DataFrame, datasets: list[str], boosted: list[s
 
 def difference(fresh: pd.DataFrame, stored: pd.DataFrame, boosted: bool) -> str:
     """Another processor's last digit can turn a tree's split, and on few rows all later trees with it."""
-    if list(fresh.columns) != list(stored.columns) or len(fresh) != len(stored):
+    if not set(stored.columns) <= set(fresh.columns) or len(fresh) != len(stored):
         return "the rows or columns differ"
-    for column in fresh.columns:
-        if boosted and column.startswith(("se_", "ci_", "pooled_")):
+    for column in stored.columns:
+        if column == "clearly_best" or (boosted and column.startswith(("se_", "ci_", "pooled_"))):
             continue
         ours, theirs = fresh[column].to_numpy(), stored[column].to_numpy()
         if ours.dtype.kind in "if" and theirs.dtype.kind in "if":

@@ -1,12 +1,8 @@
 """The tables of the studies on generated data."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 import pandas as pd
 
 from multirank.objectives import objective_titles
-from multirank.reporting.table_files import write_table
 from multirank.reporting.tables import lay_out
 from multirank.reporting.typesetting import Cell, Table
 from multirank.selection.summary import summarise
@@ -46,7 +42,7 @@ def _list(numbers: pd.DataFrame, caption: str, headings: dict[str, str]) -> Tabl
 
     def spell(value: object) -> Cell:
         if isinstance(value, float):
-            return Cell("" if pd.isna(value) else f"{round(value, 3):g}")
+            return Cell("" if pd.isna(value) else f"{round(value, 3):g}".replace("inf", "∞"))
         return Cell(titles.get(str(value), str(value)))
 
     rows = [list(map(spell, row)) for row in numbers[list(headings)].itertuples(index=False)]
@@ -60,7 +56,3 @@ def tabulate_synthetic(name: str, found: pd.DataFrame) -> tuple[pd.DataFrame, Ta
     caption, keys = AUC_TABLES[name]
     numbers = summarise(found, list(keys)).assign(data=found["data"].iloc[0]) if "trial" in found else found
     return numbers, lay_out(numbers, caption, keys, per_label="labels" not in keys)
-
-
-def write_synthetic_table(trials: Path, outputs: Sequence[Path]) -> None:
-    write_table(outputs, *tabulate_synthetic(trials.stem, pd.read_parquet(trials)))

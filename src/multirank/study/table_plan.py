@@ -18,6 +18,7 @@ class TablePlan:
     claim: int | None = None
     published: dict[str, list[float]] = field(default_factory=dict)
     from_trees: bool = False
+    caveat: str = ""
 
 
 def table_plans(fields: Mapping[str, Mapping[str, Any]]) -> dict[str, TablePlan]:

@@ -36,10 +36,10 @@ class Scaler:
         low, high = np.reshape(limits, (-1, 2)).T
         scaler = cls(sizes, scaling == "log", low, high, *np.zeros((3, len(numbers))))
         values = scaler._unscaled(matrix)
-        counts = sum(np.count_nonzero(chunk == chunk, axis=0) for chunk in _chunks(values))
+        counts = sum(_column_sums(chunk == chunk) for chunk in _chunks(values))
         divisors = np.maximum(counts, 1)
-        scaler.mean = sum(np.nansum(chunk, axis=0, dtype=float) for chunk in _chunks(values)) / divisors
-        squares = sum(np.nansum(np.square(chunk - scaler.mean), axis=0) for chunk in _chunks(values))
+        scaler.mean = sum(map(_column_sums, _chunks(values))) / divisors
+        squares = sum(_column_sums(np.square(chunk - scaler.mean)) for chunk in _chunks(values))
         deviation = np.sqrt(squares / divisors)
         scaler.deviation = np.where(deviation > 1e-13 * np.abs(scaler.mean), deviation, 1)
         scaler.flag_missing = (counts > 0) & (counts < len(values))
@@ -117,6 +117,11 @@ def _inlier_range(values: np.ndarray) -> tuple[float, float]:
     margin = OUTLIER_RANGES * (last - first)
     inliers = distinct[(first - margin <= distinct) & (distinct <= last + margin)]
     return inliers[0] if inliers[0] > distinct[0] else -np.inf, inliers[-1] if inliers[-1] < distinct[-1] else np.inf
+
+
+def _column_sums(chunk: np.ndarray) -> np.ndarray:
+    """Like `np.nansum`, which is several times slower on few columns."""
+    return np.einsum("ij->j", np.where(chunk == chunk, chunk, 0), dtype=float)
 
 
 def _chunks(matrix: np.ndarray) -> list[np.ndarray]:

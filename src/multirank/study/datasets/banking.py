@@ -5,15 +5,23 @@ import socket
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 
-from multirank.atomic import write_text
+from multirank.atomic import write_bytes, write_text
 from multirank.study.datasets.files import Parsed, checksums_of, reading, subsample
 from multirank.study.datasets.standins import noisy_levels
-from multirank.study.datasets.transfer import Network, check_digest, exclusive, with_retries
+from multirank.study.datasets.transfer import (
+    Network,
+    Unavailable,
+    check_digest,
+    exclusive,
+    fetch_small_file,
+    with_retries,
+)
 
 OFFICIAL_ROWS = 45_211
 _NUMBER, _YES_NO, _TEXT = r"-?\d{1,18}", "yes|no", ".+"
@@ -53,11 +61,22 @@ def locate(folder: Path) -> list[Path]:
 
 
 def download(folder: Path, source: dict[str, Any], network: Network) -> None:
+    """By `ucimlrepo` or, if that fails, straight from where it gets the table."""
+    api_url, causes = source["api_url"], []
+    csv_url = urljoin(api_url, f"/static/public/{source['id']}/data.csv")
+    routes = {
+        api_url: lambda: with_retries(lambda: _fetch_csv(source, network.timeout).encode(), api_url, network),
+        csv_url: lambda: fetch_small_file(csv_url, network),
+    }
     with exclusive(folder):
-        text = with_retries(lambda: _fetch_csv(source, network.timeout), source["api_url"], network)
-        digest = hashlib.sha256(text.encode()).hexdigest()
-        check_digest(digest, source.get("sha256"), f"the table from {source['api_url']}")
-        write_text(folder / "data.csv", text)
+        for url, route in routes.items():
+            try:
+                content = route()
+                check_digest(hashlib.sha256(content).hexdigest(), source.get("sha256"), f"the table from {url}")
+                return write_bytes(folder / "data.csv", content)
+            except Unavailable as error:
+                causes.append(str(error))
+    raise Unavailable("; ".join(causes))
 
 
 def manual_route(folder: Path) -> str:

@@ -48,4 +48,8 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def checksums_of(files: list[Path]) -> dict[str, str]:
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    checksums = {}
+    for path in files:
+        with path.open("rb") as stream:
+            checksums[path.name] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return checksums

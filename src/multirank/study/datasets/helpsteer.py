@@ -1,25 +1,22 @@
 """HelpSteer: responses with five ratings, and the features that need only their own row."""
 
 import gzip
+import hashlib
 import json
 import math
-import os
-import pickle
 import re
-import subprocess
-import sys
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multirank.atomic import atomic_path
+from multirank.atomic import write_bytes
 from multirank.study.datasets.files import Parsed, checksums_of, reading
+from multirank.study.datasets.hub import loaded_from_hub
 from multirank.study.datasets.standins import noisy_levels
-from multirank.study.datasets.transfer import Network, exclusive
+from multirank.study.datasets.transfer import Network, check_digest, exclusive
 
 OFFICIAL_ROWS = 37_120
 RATINGS = ("helpfulness", "correctness", "coherence", "complexity", "verbosity")
@@ -45,27 +42,12 @@ def locate(folder: Path) -> list[Path]:
 
 
 def download(folder: Path, source: dict[str, Any], network: Network) -> None:
-    """Run `hub.py` in a new process, because the Hugging Face libraries read their settings on import."""
-    with exclusive(folder), TemporaryDirectory(prefix=".partial-", dir=folder) as cache:
-        seconds = str(math.ceil(network.timeout))
-        settings = {
-            "HF_ENDPOINT": source["endpoint"],
-            # An empty cache leaves no stale copy to fall back on.
-            **dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE"), cache),
-            "HF_HUB_ETAG_TIMEOUT": seconds,
-            "HF_HUB_DOWNLOAD_TIMEOUT": seconds,
-            "HF_UPDATE_DOWNLOAD_COUNTS": "0",
-            "HF_HUB_DISABLE_TELEMETRY": "1",
-            "HF_HUB_DISABLE_XET": "1",
-        }
-        failure = Path(cache, "failure.pickle")
-        arguments = [str(folder), json.dumps(source), json.dumps(vars(network)), str(failure)]
-        command = [sys.executable, "-Pm", f"{__package__}.hub", *arguments]
-        finished = subprocess.run(command, env=os.environ | settings, check=False)
-        if failure.exists() and failure.stat().st_size:
-            raise pickle.loads(failure.read_bytes())
-        if finished.returncode:
-            raise ChildProcessError(f"the download into {folder} ended with status {finished.returncode}")
+    with exclusive(folder), loaded_from_hub(source, network, folder) as splits:
+        texts = {split: _json_lines(splits[split].to_list()) for split in SPLITS}
+        for split, text in texts.items():
+            check_digest(hashlib.sha256(text).hexdigest(), source.get("sha256", {}).get(split), f"the {split} split")
+        for split in reversed(SPLITS):  # Train comes last, because a folder with train counts as complete.
+            write_bytes(folder / f"{split}.jsonl.gz", gzip.compress(texts[split], compresslevel=1, mtime=0))
 
 
 def manual_route(folder: Path) -> str:
@@ -146,6 +128,8 @@ def generate(folder: Path, rows: int, rng: np.random.Generator) -> None:
 
 
 def write_json_lines(path: Path, rows: Iterable[dict[str, Any]]) -> None:
-    text = "".join(json.dumps(row) + "\n" for row in rows)
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(gzip.compress(text.encode(), compresslevel=1, mtime=0))
+    write_bytes(path, gzip.compress(_json_lines(rows), compresslevel=1, mtime=0))
+
+
+def _json_lines(rows: Iterable[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()

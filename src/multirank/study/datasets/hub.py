@@ -1,63 +1,57 @@
-"""The process that `helpsteer.download` starts, with the Hugging Face settings in its environment."""
+"""Load a data set from the Hugging Face Hub, with `datasets`."""
 
-import gzip
-import hashlib
-import json
-import pickle
-import sys
+import math
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-import datasets
-import huggingface_hub
-from huggingface_hub.utils import httpx
-
-from multirank.atomic import atomic_path
-from multirank.study.datasets.helpsteer import SPLITS
-from multirank.study.datasets.transfer import Network, Unavailable, check_digest, judging_failures, with_retries
+from multirank.study.datasets.transfer import Network, Unavailable, judging_failures, with_retries
 
 
-class ImpatientClient(httpx.Client):
-    """Bounds every request by our timeout, and fails with errors that the hub's own long retries let pass."""
+@contextmanager
+def loaded_from_hub(source: Mapping[str, Any], network: Network, folder: Path) -> Iterator[Any]:
+    """The splits of `source["repo"]`, checked against its `rows`. They are on disk in `folder` until the block ends.
 
-    def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        request.extensions["timeout"] = self.timeout.as_dict()
-        with judging_failures(huggingface_hub.constants.ENDPOINT):
-            response = super().send(request, **options)
-            if response.is_server_error or response.status_code in (408, 429):
-                response.close()
-                raise ConnectionError(f"HTTP {response.status_code} {response.reason_phrase}")
-        return response
+    The libraries read their address once, on import, so one process can use only one `endpoint`.
+    """
+    seconds = str(math.ceil(network.timeout))
+    os.environ.update(HF_HUB_ETAG_TIMEOUT=seconds, HF_HUB_DOWNLOAD_TIMEOUT=seconds, HF_HUB_DISABLE_XET="1")
+    os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
+    os.environ.update({"HF_ENDPOINT": source["endpoint"]} if source.get("endpoint") else {})
+    with TemporaryDirectory(prefix=".partial-", dir=folder) as cache:
+        # An empty cache leaves no stale copy to fall back on. HF_HOME stays, as the user's token is there.
+        os.environ.update(HF_HUB_CACHE=cache, HF_DATASETS_CACHE=cache)
+        import datasets
+        import huggingface_hub
+        from huggingface_hub.utils import httpx
 
+        origin = huggingface_hub.constants.ENDPOINT
+        if origin != (source.get("endpoint") or origin).rstrip("/"):
+            raise RuntimeError(f"This process already uses the Hub at {origin}")
 
-def save_splits(folder: Path, source: dict[str, Any], network: Network) -> None:
-    huggingface_hub.set_client_factory(lambda: ImpatientClient(timeout=network.timeout, follow_redirects=True))
-    texts = with_retries(lambda: _fetch_splits(source), source["endpoint"], network)
-    for split in reversed(SPLITS):  # train comes last, because a folder with train counts as complete
-        with atomic_path(folder / f"{split}.jsonl.gz") as scratch:
-            scratch.write_bytes(gzip.compress(texts[split], compresslevel=1, mtime=0))
+        class Client(httpx.Client):
+            """Keeps to our timeout and our retries, but leaves a rate limit to the Hub's client, which waits it out."""
 
+            def send(self, request: Any, **options: Any) -> Any:
+                request.extensions["timeout"] = self.timeout.as_dict()
+                with judging_failures(origin):
+                    response = super().send(request, **options)
+                    if response.is_server_error or response.status_code == 408:
+                        response.close()
+                        raise ConnectionError(f"HTTP {response.status_code} {response.reason_phrase}")
+                return response
 
-def _fetch_splits(source: dict[str, Any]) -> dict[str, bytes]:
-    """Each split as JSON Lines, checked against the `rows` and `sha256` that `source` gives for it."""
-    loaded = datasets.load_dataset(source["repo"], revision=source["revision"])
-    texts = {}
-    for split in SPLITS:
-        rows, what = loaded[split].to_list(), f"the {split} split from {source['endpoint']}"
-        expected = source.get("rows", {}).get(split, len(rows))
-        if len(rows) != expected:
-            raise Unavailable(f"{what} has {len(rows):,} rows instead of {expected:,}")
-        texts[split] = "".join(json.dumps(row) + "\n" for row in rows).encode()
-        check_digest(hashlib.sha256(texts[split]).hexdigest(), source.get("sha256", {}).get(split), what)
-    return texts
-
-
-def main(folder: str, source: str, network: str, failure: str) -> None:
-    try:
-        save_splits(Path(folder), json.loads(source), Network(**json.loads(network)))
-    except (Unavailable, OSError) as error:
-        Path(failure).write_bytes(pickle.dumps(error))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        huggingface_hub.set_client_factory(lambda: Client(timeout=network.timeout, follow_redirects=True))
+        datasets.config.USE_PARQUET_EXPORT = False  # Or it would ask a second host.
+        splits = with_retries(
+            lambda: datasets.load_dataset(source["repo"], revision=source["revision"]), origin, network
+        )
+        for split, expected in source.get("rows", {}).items():
+            if split not in splits:
+                raise Unavailable(f"{source['repo']} at {origin} has no {split} split")
+            if (rows := len(splits[split])) != expected:
+                raise Unavailable(f"the {split} split from {origin} has {rows:,} rows instead of {expected:,}")
+        yield splits

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from multirank.atomic import atomic_path
+from multirank.study.datasets import mslr_mirror
 from multirank.study.datasets.files import Parsed, reading
 from multirank.study.datasets.standins import noisy_levels
 from multirank.study.datasets.transfer import Network, Unavailable, check_digest, exclusive, with_retries
@@ -31,7 +32,7 @@ _GRADE_QUANTILES = [0.52, 0.84, 0.96, 0.985]  # The shares of rows graded below 
 
 
 def locate(folder: Path) -> list[Path]:
-    """One zip, or Fold1's three files in the order of FOLD_FILES."""
+    """One zip, or Fold1's three files in the order of FOLD_FILES, or else the mirror's."""
     for place in (folder / name for name in _PLACES):
         if place.is_file():
             return [place]
@@ -44,17 +45,22 @@ def locate(folder: Path) -> list[Path]:
     if len(zips) > 1:
         names = ", ".join(path.name for path in zips)
         raise ValueError(f"{folder} holds several zip files ({names}): keep one, or name it {_PLACES[0]}")
-    return zips
+    return zips or mslr_mirror.locate(folder)
 
 
 def download(folder: Path, source: dict[str, Any], network: Network) -> None:
-    """Keep the first of `source["urls"]` that gives a zip with one of the accepted checksums."""
+    """Keep the first of `source["urls"]` that gives a zip with one of the accepted checksums, or else the mirror."""
     causes = []
     with exclusive(folder):
         for url in source["urls"]:
             try:
                 fetch = partial(_fetch_zip, url, folder / "MSLR.zip", source["sha256"], network.timeout)
                 return with_retries(fetch, url, network)
+            except Unavailable as error:
+                causes.append(str(error))
+        if source.get("mirror"):
+            try:
+                return mslr_mirror.download(folder, source["mirror"], network)
             except Unavailable as error:
                 causes.append(str(error))
     raise Unavailable("; ".join(causes) or "no address is configured")
@@ -97,7 +103,10 @@ def parse(files: list[Path], matrix_path: Path, max_rows: int | None) -> Parsed:
     checksums: dict[str, str] = {}
     with atomic_path(matrix_path) as scratch, scratch.open("wb") as matrix:
         _write_header(matrix, 0)
-        with closing(_read_fold(files, checksums)) as chunks:
+        is_mirror = files[0].suffix == ".parquet"
+        with closing(
+            mslr_mirror.read(files, FEATURES, checksums) if is_mirror else _read_fold(files, checksums)
+        ) as chunks:
             pieces = []
             for chunk in chunks if max_rows is None else _first_queries(chunks, max_rows):
                 matrix.write(np.ascontiguousarray(chunk.features[:, :INPUTS], dtype="<f4").data)
@@ -107,6 +116,8 @@ def parse(files: list[Path], matrix_path: Path, max_rows: int | None) -> Parsed:
         with reading(files[0] if len(files) == 1 else files[0].parent):
             table["part"] = assign_parts(table["qid"].to_numpy())
         _write_header(matrix, len(table))
+    if is_mirror:
+        return Parsed(table, OFFICIAL_ROWS, mslr_mirror.EDITION, checksums)
     if len(checksums) == len(FOLD_FILES):
         is_10k = len(table) == WEB10K_ROWS
     else:  # reading stopped early, so the row count says nothing

@@ -1,16 +1,21 @@
 """What all downloads share: a locked folder, retries, and the verdict on a failure."""
 
 import errno
+import os
+import re
 import shutil
 import socket
+import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+from urllib.request import urlopen
 
 T = TypeVar("T")
 
+LONGEST_WAIT = 600  # Seconds.
 _DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
 _NO_ROUTE_ERRORS = {errno.ECONNREFUSED, errno.ENETUNREACH, errno.ENETDOWN, errno.EHOSTUNREACH}
 
@@ -29,7 +34,9 @@ class Unavailable(Exception):
 
 
 class Interrupted(Unavailable):
-    """A failure that another attempt may not meet."""
+    """A failure that another attempt may not meet, once `seconds` have passed."""
+
+    seconds = 0
 
 
 @contextmanager
@@ -51,10 +58,13 @@ def with_retries(action: Callable[[], T], origin: str, network: Network) -> T:
     """Call `action` until it succeeds, fails for good, or has used up its attempts."""
     from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+    def wait(state: Any) -> float:
+        return max(wait_exponential(multiplier=network.backoff)(state), state.outcome.exception().seconds)
+
     @retry(
         retry=retry_if_exception_type(Interrupted),
         stop=stop_after_attempt(network.attempts),
-        wait=wait_exponential(multiplier=network.backoff),
+        wait=wait,
         reraise=True,
     )
     def attempt() -> T:
@@ -82,7 +92,28 @@ def judging_failures(origin: str) -> Iterator[None]:
         # A client's own message can be as vague as "Error connecting to server", so add what caused it.
         messages = dict.fromkeys(f"{type(cause).__name__}: {cause}" for cause in chain[:2])
         detail = " ".join(", after ".join(messages).split())
-        raise Interrupted(f"{origin} did not deliver the data: {detail[:200]}") from error
+        failure = Interrupted(f"{origin} did not deliver the data: {detail[:200]}")
+        # The Hub's client waits out a rate limit on files, but not on every call of its API.
+        headers = (getattr(getattr(cause, "response", None), "headers", {}) for cause in chain)
+        if limit := re.search(r"\br=0;t=(\d+)", " ".join(each.get("RateLimit", "") for each in headers)):
+            failure.seconds = min(int(limit[1]) + 1, LONGEST_WAIT)
+        raise failure from error
+
+
+def fetch_small_file(url: str, network: Network) -> bytes:
+    """Trust both the system's certificates, which hold a company's CA, and certifi's."""
+    import certifi
+    import truststore
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    for bundle in filter(None, [certifi.where(), os.environ.get("REQUESTS_CA_BUNDLE")]):
+        context.load_verify_locations(bundle)
+
+    def attempt() -> bytes:
+        with urlopen(url, timeout=network.timeout, context=context) as response:
+            return response.read()
+
+    return with_retries(attempt, url, network)
 
 
 def check_digest(digest: str, accepted: str | list[str] | None, what: str) -> None:

@@ -1,1 +1,1 @@
-"""Steps that draw figures from finished tables."""
+"""The study's figures, drawn from per-trial results."""

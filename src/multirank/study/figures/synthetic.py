@@ -1,8 +1,6 @@
 """The figures of the studies on generated data."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle, groupby
-from pathlib import Path
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -10,7 +8,6 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from multirank.reporting.style import Style, add_legend, draw_objectives, looks, metric_title, use_log_axis
-from multirank.study.synthetic_tables import tabulate_synthetic
 
 METRICS = ["auc_1", "auc_2", "diff_auc", "min_auc"]
 
@@ -23,7 +20,7 @@ def draw_skew(best: pd.DataFrame, trained: pd.DataFrame, style: Style) -> Figure
             draw_objectives(axes, best[best["tau"] == tau], "prior", metric, marker="")
             draw_objectives(axes, trained[trained["tau"] == tau], "prior", metric, linestyle="", label=None)
             axes.set_ylabel(metric_title(metric).replace(", ", ", label "))
-            axes.set(title=f"τ = {tau}", xlabel="Prior of label 2" if tau == taus[-1] else None)
+            axes.set(title=f"τ = {tau:g}".replace("inf", "∞"), xlabel="Prior of label 2" if tau == taus[-1] else None)
     add_legend(figure)
     return figure
 
@@ -55,7 +52,7 @@ def draw_map(best: pd.DataFrame, style: Style) -> Figure:
                     color=ink,
                 )
             axes.set_xticks(range(cells.shape[1]), cells.columns)
-            axes.set_yticks(range(cells.shape[0]), cells.index)
+            axes.set_yticks(range(cells.shape[0]), [f"{tau:g}".replace("inf", "∞") for tau in cells.index])
             axes.set(
                 title=f"θ = {angle}°",
                 xlabel="Prior of label 2",
@@ -78,8 +75,8 @@ def draw_size(trained: pd.DataFrame, best: pd.DataFrame, style: Style) -> Figure
                     axes.axhline(
                         limits.loc[(*point, method), f"auc_{label}"],
                         color=look["color"],
-                        linestyle="--",
-                        linewidth=0.8,
+                        linestyle=look["linestyle"],
+                        linewidth=0.6,
                     )
             axes.set_ylabel(f"AUC, label {label}")
             use_log_axis(axes)
@@ -110,49 +107,3 @@ def draw_dictatorship(shares: pd.DataFrame, style: Style) -> Figure:
     use_log_axis(axes, base=2)
     add_legend(figure, 3)
     return figure
-
-
-def draw_partial_orders(edges: pd.DataFrame, style: Style) -> Figure:
-    figure = Figure((style.page_width, 2.4))
-    patterns = sorted({*edges["upper"], *edges["lower"]}, reverse=True)
-    cases = edges.groupby("case", sort=False)
-    for (case, own), axes in zip(cases, figure.subplots(1, len(cases)), strict=True):
-        above = set(zip(own["upper"], own["lower"], strict=True))
-        depths = pd.Series({lower: sum((upper, lower) in above for upper in patterns) for lower in patterns})
-        tiers = depths.rank(method="dense") - 1
-        across = tiers.groupby(tiers).cumcount() - (tiers.groupby(tiers).transform("size") - 1) / 2
-        places = {pattern: (across[pattern], -tiers[pattern] / tiers.max()) for pattern in patterns}
-        colour = looks()[str(case)[:3].lower()]["color"]
-        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}
-        nodes = {name: axes.text(*place, name, ha="center", va="center", bbox=box) for name, place in places.items()}
-        for upper, lower in sorted(above):
-            if not any({(upper, between), (between, lower)} <= above for between in patterns):
-                ends = {"patchA": nodes[upper].get_bbox_patch(), "patchB": nodes[lower].get_bbox_patch()}
-                axes.annotate(
-                    "", places[lower], places[upper], arrowprops={"arrowstyle": "->", "color": colour, **ends}
-                )
-        axes.set(title=case, xlim=(-1.6, 1.6), ylim=(-1.12, 0.12))
-        axes.set_axis_off()
-    return figure
-
-
-# By name: the drawing function and the tables that it reads.
-FIGURES = {
-    "synthetic_skew": (draw_skew, ["synthetic", "synthetic_trained"]),
-    "synthetic_map": (draw_map, ["synthetic"]),
-    "synthetic_size": (draw_size, ["synthetic_size", "synthetic"]),
-    "synthetic_labels": (draw_labels, ["synthetic_labels"]),
-    "dictatorship": (draw_dictatorship, ["dictatorship"]),
-    "partial_orders": (draw_partial_orders, ["partial_orders"]),
-}
-
-
-def plot_synthetic(trials: Mapping[str, Path], style: Style, outputs: Sequence[Path]) -> None:
-    """Each output's name says what to draw; `synthetic_skew_90` is the skew at 90 degrees."""
-    numbers = {name: tabulate_synthetic(name, pd.read_parquet(path))[0] for name, path in trials.items()}
-    for name, paths in groupby(outputs, lambda path: path.stem):
-        kind, angle = (name, None) if name in FIGURES else name.rsplit("_", 1)
-        draw, sources = FIGURES[kind]
-        tables = [numbers[each] if angle is None else numbers[each].query(f"angle == {angle}") for each in sources]
-        with style.applied():
-            style.save(draw(*tables, style), name, list(paths))

@@ -9,10 +9,10 @@ import pandas as pd
 from multirank.study.synthetic.world import FINE, best_aucs, two_labels
 
 
-def best_scorers(angles: Sequence[int], taus: Sequence[float], priors: Sequence[float]) -> pd.DataFrame:
+def best_scorers(angles: Sequence[int], taus: Sequence[float | str], priors: Sequence[float]) -> pd.DataFrame:
     records = [
         (angle, tau, prior, objective, *aucs, np.ptp(aucs), min(aucs))
-        for angle, tau, prior in product(angles, taus, priors)
+        for angle, tau, prior in product(angles, map(float, taus), priors)
         for objective, aucs in best_aucs(two_labels(angle, tau, prior, FINE)).items()
     ]
     return pd.DataFrame(

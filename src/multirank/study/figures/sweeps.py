@@ -1,27 +1,12 @@
-"""An experiment's sweep, or its trade-off."""
-
-from collections.abc import Sequence
-from pathlib import Path
+"""An experiment's sweep."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from multirank.reporting.style import Style, add_legend, draw_objectives, metric_title, use_log_axis
-from multirank.reporting.trade_off import draw_trade_off
 from multirank.selection.summary import summarise
-from multirank.study.table_plan import TablePlan
 
 LOG_AXIS_RATIO = 25  # A sweep that spans more than this gets a log axis, unless it is of priors.
-
-
-def plot_experiment(trials_path: Path, plan: TablePlan, style: Style, outputs: Sequence[Path]) -> None:
-    trials = pd.read_parquet(trials_path)
-    with style.applied():
-        if plan.kind == "pareto":
-            figure = draw_trade_off(summarise(trials), style, plan.titles)
-        else:
-            figure = draw_sweep(trials, style, plan.titles)
-    style.save(figure, f"{plan.caption} ({trials['data'].iloc[0]})", outputs)
 
 
 def draw_sweep(trials: pd.DataFrame, style: Style, titles: dict[str, str]) -> Figure:
