@@ -21,6 +21,7 @@ include: "workflow/rules/experiments.smk"
 include: "workflow/rules/synthetic.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/results.smk"
+include: "workflow/rules/suite.smk"
 
 
 rule all:

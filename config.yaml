@@ -1,6 +1,6 @@
 # Every experiment, as data. workflow/schemas/config.schema.yaml describes each key, and checks this file.
 
-data_dir: data # Looked in first: banking/, mslr/ and helpsteer/. Never written to.
+data_dir: data # Looked in first: a folder for each data set. Never written to.
 results_dir: results
 download_dir: null # null: the user's cache folder, so that downloads outlive a checkout.
 reference_dir: null # null: results/reference beside the Snakefile.
@@ -81,6 +81,21 @@ datasets:
       revision: 3ca5d59c1bc1080af195b4254e7407db60b6f450
       rows: {train: 35331, validation: 1789}
 
+  # These three belong to the target `suite`. Their modules name their labels.
+  census:
+    source:
+      url: https://archive.ics.uci.edu/static/public/117/census+income+kdd.zip
+      sha256: 54fd206becffcfaf099544c3938c681d64a65709800c94c00a4fba0a00df10c9
+  drugs:
+    source:
+      url: https://archive.ics.uci.edu/static/public/373/drug+consumption+quantified.zip
+      sha256: 0fb006913b8ecde52560dd04e4b8d10c75aad938d337a9e7e11fcab7dd1f6993
+  myocardial:
+    source:
+      url: https://archive.ics.uci.edu/static/public/579/myocardial+infarction+complications.zip
+      rows: 1700 # No checksum is published.
+      priors: {atrial_fibrillation: 0.10, pulmonary_oedema: 0.09, chronic_heart_failure: 0.23, death: 0.16}
+
 # Each gives results/tables/NAME.csv and .tex. `params` go to the ranker.
 experiments:
   banking:
@@ -105,6 +120,7 @@ experiments:
     title: Banking, LightGBM on all columns, natural priors
     dataset: banking
     model: lightgbm
+    params: &tree_params {preset: lightgbm} # LightGBM's own defaults, whatever the library's become.
     claim: 1
   banking_prior:
     title: Banking, linear, by training prior
@@ -144,6 +160,7 @@ experiments:
   mslr_lightgbm:
     dataset: mslr
     model: lightgbm
+    params: *tree_params
     claim: 2
   mslr_threshold:
     title: MSLR, linear, by relevance threshold
@@ -168,6 +185,7 @@ experiments:
     title: HelpSteer, LightGBM, coherence against each other label
     dataset: helpsteer
     model: lightgbm
+    params: *tree_params
     second_label: *helpsteer_pairs
     claim: 3
   helpsteer_all:
@@ -178,6 +196,7 @@ experiments:
     title: HelpSteer, LightGBM, all five labels
     dataset: helpsteer
     model: lightgbm
+    params: *tree_params
   helpsteer_threshold:
     title: HelpSteer, linear, by the second label's threshold
     dataset: helpsteer
@@ -211,7 +230,7 @@ ablations:
     pointwise_loa: {kind: pointwise, how: weighted_chances, title: "Classifiers, Prop. 5.2"}
 
 synthetic:
-  params: {num_leaves: 15} # For the trained rankers, which are LightGBM.
+  params: {preset: lightgbm, num_leaves: 15} # For the trained rankers, which are LightGBM.
   best:
     angles: [45, 90, 135]
     taus: [1, 5, 20, 50, inf] # inf: certain labels.
@@ -242,3 +261,25 @@ synthetic:
     trials: 5
   propositions:
     draws: 200
+
+suite:
+  seeds: [0, 1, 2] # Each shuffles the five folds anew.
+  tasks: # `trials` runs only the first folds. `sample: [n, m]` draws n of the first m rows.
+    banking: {dataset: banking, trials: 2}
+    mslr: {dataset: mslr}
+    census: {dataset: census, sample: [50000, 199523], trials: 2}
+    drugs: {dataset: drugs, labels: [cannabis, cocaine, ecstasy, heroin, nicotine]}
+    myocardial: {dataset: myocardial, labels: [atrial_fibrillation, pulmonary_oedema, chronic_heart_failure, death]}
+    census_all: {dataset: census, trials: 1, seeds: [0]} # For the time; not in the average.
+  label_pairs:
+    datasets:
+      banking: {dataset: banking}
+      census: {dataset: census, sample: [50000, 199523]}
+      drugs: {dataset: drugs}
+      myocardial: {dataset: myocardial}
+    min_rows: 50 # In each class of each label.
+    test_share: 0.4
+    models: # Cross-validation on the training rows chooses among each model's settings.
+      linear: [{l2: 0.001}, {l2: 0.03}, {l2: 0.3}]
+      lightgbm: [{n_estimators: 30}, {n_estimators: 100}]
+    sweeps: [banking_prior, banking_loan_prior] # The rule is checked on these experiments too.

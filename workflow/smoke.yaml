@@ -8,6 +8,9 @@ datasets:
   banking: {max_rows: 2000, split: {trials: 2}}
   mslr: {max_rows: 2000, split: {trials: 2}}
   helpsteer: {max_rows: 300, split: {trials: 2}}
+  census: {max_rows: 600}
+  drugs: {max_rows: 400}
+  myocardial: {max_rows: 400}
 
 # The others differ from these only in their settings.
 only: [banking, banking_lightgbm, banking_prior, mslr, helpsteer_threshold, synthetic]
@@ -25,3 +28,10 @@ synthetic:
   labels: {label_counts: [2, 4], train_rows: 500, trials: 2}
   dictatorship: {taus: [inf], ratios: [0.5, 2], train_rows: 500, trials: 2}
   propositions: {draws: 5}
+
+suite:
+  seeds: [0]
+  tasks: {mslr: {trials: 1}, drugs: {trials: 1}, myocardial: {trials: 1}}
+  label_pairs:
+    datasets: {drugs: {labels: [cannabis, heroin, nicotine]}, myocardial: {labels: [angina, death]}}
+    models: {linear: [{l2: 0.1}], lightgbm: [{n_estimators: 8}]}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -26,3 +27,8 @@ def write_bytes(target: str | Path, content: bytes) -> None:
 
 def write_text(target: str | Path, text: str) -> None:
     write_bytes(target, text.encode())
+
+
+def write_parquet(table: Any, target: str | Path) -> None:
+    with atomic_path(target) as scratch:
+        table.to_parquet(scratch, index=False)

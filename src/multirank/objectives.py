@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from inspect import signature
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -168,12 +169,67 @@ class MaxMin(Objective):
         return float(np.fmin.reduce(aucs[np.asarray(self.label_weights(names)) > 0]))
 
 
+@dataclass(frozen=True)
+class Constrained(Objective):
+    """The best AUC for one label that keeps others above their floors on new rows.
+
+    Floors are judged on held-out rows, with a margin. If they cannot be met, the fit raises a ValueError that gives
+    the best reachable values.
+
+    Parameters
+    ----------
+    label : the label to gain on.
+    floors : by label, the least AUC.
+    max_loss : by label, the most AUC to lose against `fit(..., baseline=scores)`. Those scores must come from a
+        model that did not train on the same rows.
+    confidence : the chance that all floors hold on as many new rows as were held out.
+
+    Examples
+    --------
+    >>> Constrained("buy", max_loss={"click": 0.005}).label_weights(["click", "buy", "share"]).tolist()
+    [0.5, 0.5, 0.0]
+    """
+
+    label: int | str
+    floors: Mapping[Any, float] | None = None
+    max_loss: Mapping[Any, float] | None = None
+    confidence: float = 0.9
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in {"floors": (0, 1), "max_loss": (-1, 1)}.items():
+            given = dict(getattr(self, name) or {})
+            if not all(isinstance(value, Real) and low <= value <= high for value in given.values()):
+                raise ValueError(f"{name} must map labels to numbers from {low} to {high}, not {given}")
+            object.__setattr__(self, name, given or None)
+        if not (self.floors or self.max_loss):
+            raise ValueError("Constrained needs floors or max_loss")
+        if not 0.5 <= self.confidence < 1:
+            raise ValueError(f"confidence must be at least 0.5 and below 1, not {self.confidence}")
+
+    def label_weights(self, names: Sequence[Any]) -> np.ndarray:
+        """Where the search starts: equal weights on the labels that are named."""
+        main, *guarded = (
+            label_position(each, names) for each in [self.label, *(self.floors or ()), *(self.max_loss or ())]
+        )
+        if main in guarded:
+            raise ValueError(f"{self.label!r} is the label to gain on, so it cannot have a floor too")
+        return _shares(1.0 * np.isin(range(len(names)), [main, *guarded]), names)
+
+    def summarise(self, aucs: np.ndarray, names: Sequence[Any]) -> float:
+        """The label's AUC or, if an absolute floor fails, minus the largest shortfall."""
+        slack = min(
+            (aucs[label_position(label, names)] - floor for label, floor in (self.floors or {}).items()), default=0
+        )
+        return float(slack if slack < 0 else aucs[label_position(self.label, names)])
+
+
 # The registry. Files, the command line, the workflow's schema, its tables and its figures all follow it.
 OBJECTIVES: dict[str, Any] = {
     "single": SingleLabel,
     "laa": LabelAggregation,
     "loa": LossAggregation,
     "maxmin": MaxMin,
+    "constrained": Constrained,
 }
 
 
@@ -215,7 +271,10 @@ def objective_to_dict(objective: Any) -> dict[str, Any]:
     kinds = {objective_class: kind for kind, objective_class in OBJECTIVES.items()}
     if type(objective) not in kinds:
         raise ValueError(f"{type(objective).__name__} cannot be saved until it is listed in OBJECTIVES")
-    return {"kind": kinds[type(objective)], **asdict(objective)}
+    settings = asdict(objective)
+    if isinstance(objective, Constrained):  # As pairs, since a position would become text as a key of JSON.
+        settings |= {name: list((settings[name] or {}).items()) for name in ("floors", "max_loss")}
+    return {"kind": kinds[type(objective)], **settings}
 
 
 def objective_from_dict(description: Mapping[str, Any]) -> Objective:

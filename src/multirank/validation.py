@@ -33,6 +33,7 @@ class LabelledRows:
     weights: np.ndarray | None = None
     clusters: np.ndarray | None = None
     times: np.ndarray | None = None
+    baseline: np.ndarray | None = None  # Scores to lose little against.
 
     def __len__(self) -> int:
         return self.labels.shape[1]
@@ -45,6 +46,7 @@ class LabelledRows:
             None if self.weights is None else self.weights[index],
             None if self.clusters is None else pd.factorize(self.clusters[index])[0],
             None if self.times is None else self.times[index],
+            None if self.baseline is None else self.baseline[index],
         )
 
     def arguments(self) -> dict[str, Any]:
@@ -103,10 +105,13 @@ def check_rows(
     sample_weight: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
     times: ArrayLike | None = None,
+    baseline: ArrayLike | None = None,
     **aligned: Any,
 ) -> LabelledRows:
     """`aligned` names further arguments, such as X, whose rows must be in the same order."""
-    _check_same_order(Y=Y, groups=groups, sample_weight=sample_weight, clusters=clusters, times=times, **aligned)
+    _check_same_order(
+        Y=Y, groups=groups, sample_weight=sample_weight, clusters=clusters, times=times, baseline=baseline, **aligned
+    )
     labels, names = _check_labels(Y)
     n_rows = labels.shape[1]
     return LabelledRows(
@@ -116,6 +121,7 @@ def check_rows(
         None if sample_weight is None else _check_weights(sample_weight, n_rows),
         None if clusters is None else _check_ids(clusters, n_rows, "clusters"),
         None if times is None else _check_times(times, n_rows),
+        None if baseline is None else check_ranking(baseline, n_rows, "baseline"),
     )
 
 

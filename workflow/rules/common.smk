@@ -83,11 +83,11 @@ def each_available(pattern, names):
 
 
 def records(_):
-    return [f"{CACHE}/data/{name}.json" for name in PLAN.datasets if data_files(name)]
+    return [f"{CACHE}/data/{name}.json" for name in PLAN.needed if data_files(name)]
 
 
 def not_run(_):
-    return {name: NOT_RUN[name] for name in PLAN.datasets if not data_files(name)}
+    return {name: NOT_RUN[name] for name in PLAN.needed if not data_files(name)}
 
 
 def experiment(wildcards):

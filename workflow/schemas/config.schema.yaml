@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
 properties:
-  data_dir: {type: string, description: "Holds banking/, mslr/ and helpsteer/; looked in before downloading."}
+  data_dir: {type: string, description: "Holds a folder for each data set; looked in before downloading."}
   results_dir: {type: string}
   download_dir: {type: [string, "null"], description: Where downloads are kept.}
   reference_dir: {type: [string, "null"], description: The snapshot that `reference` writes and `verify` reads.}
@@ -50,8 +50,40 @@ properties:
       labels: {$ref: "#/$defs/study", propertyNames: {enum: [label_counts, angle_range, prior_range, tau, train_rows, trials]}}
       dictatorship: {$ref: "#/$defs/study", propertyNames: {enum: [angle, prior, taus, ratios, train_rows, trials]}}
       propositions: {type: object, additionalProperties: false, properties: {draws: {$ref: "#/$defs/count"}}}
+  suite:
+    type: object
+    additionalProperties: false
+    properties:
+      seeds: {$ref: "#/$defs/seeds"}
+      tasks: {type: object, propertyNames: {$ref: "#/$defs/name"}, additionalProperties: {$ref: "#/$defs/task"}}
+      label_pairs:
+        type: object
+        additionalProperties: false
+        properties:
+          datasets:
+            type: object
+            propertyNames: {$ref: "#/$defs/name"}
+            additionalProperties: {$ref: "#/$defs/task", propertyNames: {enum: [dataset, labels, sample]}}
+          min_rows: {$ref: "#/$defs/count"}
+          test_share: {$ref: "#/$defs/share"}
+          models:
+            type: object
+            propertyNames: {$ref: "#/$defs/model"}
+            additionalProperties: {type: array, minItems: 1, items: {$ref: "#/$defs/params"}}
+          sweeps: {$ref: "#/$defs/strings"}
 
 $defs:
+  seeds: {type: array, minItems: 1, uniqueItems: true, items: {type: integer, minimum: 0}}
+  task:
+    type: object
+    additionalProperties: false
+    required: [dataset]
+    properties:
+      dataset: {type: string}
+      labels: {$ref: "#/$defs/strings", description: Names among the data set's labels; the default is all.}
+      sample: {type: array, minItems: 2, maxItems: 2, items: {$ref: "#/$defs/count"}}
+      trials: {$ref: "#/$defs/count"}
+      seeds: {$ref: "#/$defs/seeds"}
   name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9_-]*$"}
   count: {type: integer, minimum: 1}
   share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
@@ -101,7 +133,7 @@ $defs:
           by: {type: string, description: Rows that share this column's value stay together; the default is the group.}
       source:
         type: object
-        propertyNames: {enum: [api_url, id, sha256, urls, endpoint, repo, revision, rows, mirror]}
+        propertyNames: {enum: [api_url, id, sha256, urls, endpoint, repo, revision, rows, mirror, url, priors]}
       official_sha256: {$ref: "#/$defs/strings"}
       published: {type: object, additionalProperties: {$ref: "#/$defs/numbers"}}
 

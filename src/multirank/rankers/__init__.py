@@ -16,6 +16,7 @@ class Scorer(NamedTuple):
 SCORERS = {
     "linear": Scorer("multirank.rankers.linear", "LinearRanker", "linear"),
     "lightgbm": Scorer("multirank.rankers.boosted", "BoostedRanker", "LightGBM"),
+    "blend": Scorer("multirank.rankers.blended", "BlendedRanker", "blended"),
 }
 
 

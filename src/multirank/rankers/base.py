@@ -15,11 +15,10 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import ClassifierTags, Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-import multirank.rankers.maxmin_search  # noqa: F401  # It registers its search.
 from multirank.engine.loss import check_objective
 from multirank.measures.auc import AucMeter
 from multirank.objectives import LabelAggregation, Objective, objective_from_dict, objective_to_dict
-from multirank.rankers import model_name
+from multirank.rankers import floor_search, maxmin_search, model_name  # noqa: F401  # They register their searches.
 from multirank.rankers.model_file import write_model
 from multirank.rankers.search import search_for
 from multirank.rankers.trainer import Trainer
@@ -50,6 +49,11 @@ class Ranker(BaseEstimator, ABC):
     def predict_encoded(self, features: Any) -> np.ndarray:
         """Like `predict`, for the result of `encode`."""
 
+    @staticmethod
+    def predict_each(rankers: list[Any], features: Any) -> list[np.ndarray]:
+        """`predict_encoded` for several results of one `fitter`, which a subclass may know to share work."""
+        return [ranker.predict_encoded(features) for ranker in rankers]
+
     def _state(self) -> dict[str, Any]:
         """What was fitted, as JSON."""
         raise ValueError(f"{type(self).__name__} cannot be saved")
@@ -67,6 +71,7 @@ class Ranker(BaseEstimator, ABC):
         *,
         times: ArrayLike | None = None,
         eval_set: tuple[Any, ...] | None = None,
+        baseline: ArrayLike | None = None,
         y: ArrayLike | None = None,
     ) -> Self:
         """Fit the objective.
@@ -80,8 +85,13 @@ class Ranker(BaseEstimator, ABC):
         clusters : (rows,) ids of related rows, which still pair with all others but are held out together.
         times : (rows,) numbers or dates. Rows that the fit holds out are then the latest.
         eval_set : (X, Y) or (X, Y, groups): validation rows to use instead of holding some out.
+        baseline : (rows,) scores, against which `Constrained` measures its `max_loss`.
         """
-        fitter = self.fitter(X, _either(Y, y), groups, sample_weight, clusters, times=times, eval_set=eval_set)
+        if baseline is not None and not getattr(self.objective, "max_loss", None):
+            raise ValueError("baseline acts only with Constrained(..., max_loss=...)")
+        fitter = self.fitter(
+            X, _either(Y, y), groups, sample_weight, clusters, times=times, eval_set=eval_set, baseline=baseline
+        )
         fitted = fitter(self.objective)
         vars(self).pop("feature_names_in_", None)
         vars(self).update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
@@ -97,9 +107,10 @@ class Ranker(BaseEstimator, ABC):
         *,
         times: ArrayLike | None = None,
         eval_set: tuple[Any, ...] | None = None,
+        baseline: ArrayLike | None = None,
     ) -> "Fitter":
         """A function from an objective to a fitted copy. Its fits share what does not depend on the objective."""
-        return self.fitter_for_rows(X, check_rows(Y, groups, sample_weight, clusters, times, X=X), eval_set)
+        return self.fitter_for_rows(X, check_rows(Y, groups, sample_weight, clusters, times, baseline, X=X), eval_set)
 
     def fitter_for_rows(self, X: Any, rows: LabelledRows, eval_set: tuple[Any, ...] | None = None) -> "Fitter":
         template = clone(self)

@@ -22,7 +22,9 @@ class BoostedRanker(Ranker):
     ----------
     objective : what to maximise; None means `LabelAggregation()`.
     surrogate : "logistic", "hinge" or "squared_hinge".
-    n_estimators, learning_rate, num_leaves : as in LightGBM.
+    preset : "auto" chooses the rounds, leaves, penalty and sampled features by the size of the data and the rarity of
+        the labels. "lightgbm" keeps LightGBM's own defaults: 100 trees of 31 leaves at a rate of 0.1.
+    n_estimators, learning_rate, num_leaves : as in LightGBM; None leaves them to the preset.
     min_child_samples : as in LightGBM; None means 20, or a twentieth of the rows if that is less.
     early_stopping : True (20) or the number of rounds to wait for a better `score` on held-out rows. An `eval_set`
         turns it on.
@@ -57,9 +59,10 @@ class BoostedRanker(Ranker):
         objective: Objective | None = None,
         *,
         surrogate: str = "logistic",
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        num_leaves: int = 31,
+        preset: str = "auto",
+        n_estimators: int | None = None,
+        learning_rate: float | None = None,
+        num_leaves: int | None = None,
         min_child_samples: int | None = None,
         early_stopping: bool | int = False,
         validation_fraction: float = 0.2,
@@ -71,6 +74,7 @@ class BoostedRanker(Ranker):
     ) -> None:
         self.objective = objective
         self.surrogate = surrogate
+        self.preset = preset
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.num_leaves = num_leaves

@@ -13,6 +13,7 @@ from multirank.engine.loss import PairEngine
 from multirank.measures.auc import AucMeter
 from multirank.objectives import Objective
 from multirank.progress import progress_bar
+from multirank.rankers import tree_defaults
 from multirank.rankers.lightgbm_params import main_names
 from multirank.rankers.maxmin_search import MaxMinSearch
 from multirank.rankers.native_threads import park_openmp_threads
@@ -20,10 +21,11 @@ from multirank.rankers.search import StartSearch
 from multirank.rankers.trainer import Fitted, Trainer
 from multirank.rankers.trees import bin_features, common_params, lightgbm_errors, standalone
 from multirank.splits import Partition, hold_out
-from multirank.validation import LabelledRows, NothingToRank
+from multirank.validation import LabelledRows, NothingToRank, check_choice
 
 DEFAULT_PATIENCE = 20
 PARKING_ROWS_PER_THREAD = 40_000  # With fewer, restarting threads costs more than it saves.
+MOSTLY_PAIRED = 0.8
 PILOT_STRIDE = 4  # One round of a pilot stands for this many of the real fit.
 REWEIGHT_EVERY = 2
 LAST_STRETCH = 0.7  # MaxMin keeps the best-balanced round from this share of the fit onwards.
@@ -75,12 +77,15 @@ class BoostedTrainer(Trainer):
             "num_leaves": ranker.num_leaves,
             "min_data_in_leaf": ranker.min_child_samples,
         }
-        self._params = (
-            common_params(len(rows), self._seed)
-            | {name: value for name, value in own.items() if value is not None}
-            | main_names(ranker.lightgbm_params or {})
-            | {"objective": "none"}
-        )
+        check_choice(ranker.preset, tree_defaults.PRESETS, "preset")
+        self._given = {name: value for name, value in own.items() if value is not None}
+        self._given |= main_names(ranker.lightgbm_params or {})
+        preset = tree_defaults.LIGHTGBM_DEFAULTS
+        if ranker.preset == "auto":
+            preset = tree_defaults.for_features(*features.shape) | tree_defaults.for_rounds(*features.shape)
+            if "num_iterations" in self._given:  # Fewer trees need longer steps.
+                preset |= {"learning_rate": 0.1}
+        self._params = common_params(len(rows), self._seed) | preset | self._given | {"objective": "none"}
         self._n_rounds = check_scalar(self._params.pop("num_iterations"), "n_estimators", Integral, min_val=1)
         self._rate = self._params["learning_rate"]
         check_scalar(self._rate, "learning_rate", Real, min_val=0, include_boundaries="neither")
@@ -164,7 +169,8 @@ class BoostedTrainer(Trainer):
         if not all(self._has_pairs(half)[search.weights > 0].all() for half in halves):
             return [np.zeros(len(self.rows.names))]
         rate = min(PILOT_STRIDE * self._rate, max(self._rate, 0.5))
-        params = self._params | {"learning_rate": rate, "num_leaves": max(2, (self._params["num_leaves"] + 1) // 2)}
+        params = self._params_for(objective) | {"learning_rate": rate}
+        params["num_leaves"] = max(2, (params["num_leaves"] + 1) // 2)
         partitions = [halves, (halves[1], halves[0])] if self.rows.times is None else [halves]
         pilots = [self._start_on(objective, partition, params) for partition in partitions]
         excesses = []
@@ -184,8 +190,8 @@ class BoostedTrainer(Trainer):
                 raise NothingToRank(
                     "The held-out rows have no pair: raise validation_fraction, or turn early_stopping off"
                 )
-            return self._start_on(objective, partition, self._params)
-        trees = self._ensemble(objective, self.rows, self._bins, self._params)
+            return self._start_on(objective, partition, self._params_for(objective))
+        trees = self._start_on_all(objective)
         if self.validation is not None:
             features, rows = self.validation
             trees.booster.add_valid(lightgbm.Dataset(features, reference=self._bins), "held out")
@@ -194,15 +200,35 @@ class BoostedTrainer(Trainer):
                 raise NothingToRank("eval_set has no pair of a positive and a negative row")
         return trees
 
+    def _start_on_all(self, objective: Objective) -> Ensemble:
+        """Rows that have no pair teach nothing, so where they are many, the trees are grown without them."""
+        engine = PairEngine(objective, self.rows, self.ranker.surrogate, self._threads)
+        if self.ranker.preset != "auto":
+            return self._ensemble(engine, self._bins, self._params)
+        paired = np.flatnonzero(_initial_derivatives(engine)[1])
+        if len(paired) > MOSTLY_PAIRED * len(self.rows):
+            return self._ensemble(engine, self._bins, self._sized(engine))
+        engine = PairEngine(objective, self.rows.take(paired), self.ranker.surrogate, self._threads)
+        return self._ensemble(engine, self._bins.subset(paired), self._sized(engine))
+
+    def _params_for(self, objective: Objective) -> dict[str, Any]:
+        if self.ranker.preset != "auto":
+            return self._params
+        return self._sized(PairEngine(objective, self.rows, self.ranker.surrogate, self._threads))
+
+    def _sized(self, engine: PairEngine) -> dict[str, Any]:
+        sized = tree_defaults.for_pairs(*_initial_derivatives(engine), most_leaves=self._params["num_leaves"])
+        return self._params | {name: value for name, value in sized.items() if name not in self._given}
+
     def _start_on(self, objective: Objective, partition: Partition, params: dict[str, Any]) -> Ensemble:
         train, held = partition
-        trees = self._ensemble(objective, self.rows.take(train), self._bins.subset(train), params)
+        engine = PairEngine(objective, self.rows.take(train), self.ranker.surrogate, self._threads)
+        trees = self._ensemble(engine, self._bins.subset(train), params)
         trees.booster.add_valid(self._bins.subset(held), "held out")
         trees.held_meter = AucMeter(self.rows.take(held), self._threads)
         return trees
 
-    def _ensemble(self, objective: Objective, rows: LabelledRows, bins: Any, params: dict[str, Any]) -> Ensemble:
-        engine = PairEngine(objective, rows, self.ranker.surrogate, self._threads)
+    def _ensemble(self, engine: PairEngine, bins: Any, params: dict[str, Any]) -> Ensemble:
         with lightgbm_errors():
             return Ensemble(engine, lightgbm.Booster(params, bins))
 
@@ -210,3 +236,10 @@ class BoostedTrainer(Trainer):
         if len(index) == 0:
             return np.zeros(len(self.rows.names), bool)
         return AucMeter(self.rows.take(index)).has_pairs()
+
+
+def _initial_derivatives(engine: PairEngine) -> np.ndarray:
+    """The gradient and the hessian by row at equal scores, on the scale that LightGBM sees."""
+    derivatives = np.empty((2, len(engine.rows)), np.float32)
+    engine.fill(np.zeros(len(engine.rows)), len(engine.rows) * engine.shares, *derivatives, with_value=False)
+    return derivatives

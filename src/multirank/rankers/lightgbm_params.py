@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
+from itertools import permutations
 from typing import Any
 
 # Each parameter's main name, then its aliases.
@@ -83,6 +84,7 @@ def main_names(given: Mapping[str, Any]) -> dict[str, Any]:
         params.setdefault("bagging_freq", 1)  # LightGBM's default of 0 would turn it off.
     elif params.get("bagging_freq"):
         raise ValueError(f"lightgbm_params has {spelling['bagging_freq']!r}, which acts only with bagging_fraction")
-    if params.get("force_col_wise"):
-        params.setdefault("force_row_wise", False)
+    for one, other in permutations(["force_col_wise", "force_row_wise"]):
+        if params.get(one):
+            params.setdefault(other, False)
     return params

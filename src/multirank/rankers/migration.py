@@ -15,6 +15,8 @@ Document = dict[str, Any]
 def from_version_1(document: Document) -> Document:
     ranker = document["ranker"] | {"encoder": None}
     ranker["params"] = ranker["params"] | {"encoder": None}
+    if ranker["model"] == "lightgbm":
+        ranker["params"]["preset"] = "lightgbm"
     categories = dict(ranker.get("categories", []))
     if "encoder" in document:
         return {"ranker": _with_table_encoder(ranker, document, categories), "roles": None}

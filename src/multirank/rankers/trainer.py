@@ -13,6 +13,7 @@ from multirank.validation import LabelledRows, NothingToRank
 
 Fitted = dict[str, Any]  # A ranker's fitted attributes by name, such as {"coef_": ...}.
 LARGE_ROWS = 100_000  # From here on, one held-out part is as telling as several folds.
+HELD_OUT_SHARE = 0.12
 
 
 class Trainer(ABC):
@@ -52,7 +53,9 @@ class Trainer(ABC):
     def validation_folds(self, n_folds: int) -> list[Partition]:
         seed = getattr(self.ranker, "random_state", 0)
         large = len(self.rows) >= LARGE_ROWS
-        partitions = [hold_out(self.rows, 0.2, seed)] if large else stratified_folds(self.rows, n_folds, seed)
+        partitions = (
+            [hold_out(self.rows, HELD_OUT_SHARE, seed)] if large else stratified_folds(self.rows, n_folds, seed)
+        )
         if not (partitions and len(partitions[0][1])):
             raise NothingToRank("No rows can be held out: there are too few rows, groups or clusters")
         return partitions

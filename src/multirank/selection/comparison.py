@@ -159,11 +159,12 @@ def _measure(
     meter, pooled_meter = AucMeter(test_rows), AucMeter(replace(test_rows, groups=None))
     usable = AucMeter(trial.rows.with_labels(label_set)).has_pairs()
     fitter = trial.fitter.with_labels({label: label_set[label] for label in compress(labels, usable)})
-    for name, objective in objectives.items():
-        ranker, note = _fit(fitter, objective, labels, usable)
+    fits = {name: _fit(fitter, objective, labels, usable) for name, objective in objectives.items()}
+    all_scores = iter(trial.test_scores([ranker for ranker, _ in fits.values() if ranker is not None]))
+    for name, (ranker, note) in fits.items():
         columns: dict[str, Any] = {"auc": np.full(len(labels), np.nan)}
         if ranker is not None:
-            scores = ranker.predict_encoded(trial.test_features)
+            scores = next(all_scores)
             columns["auc"] = pooled_meter(scores)
             if test_rows.groups is not None:
                 by_group = meter.by_group(scores)

@@ -189,7 +189,7 @@ def _flattery(features: Any, rows: LabelledRows, stricter: LabelledRows) -> tupl
 
 def _probe(features: Any, rows: LabelledRows) -> np.ndarray:
     """The held-out AUCs of a small model that is quick to memorise."""
-    model = BoostedRanker(n_estimators=30, learning_rate=0.3, num_leaves=63, min_child_samples=3)
+    model = BoostedRanker(preset="lightgbm", n_estimators=30, learning_rate=0.3, num_leaves=63, min_child_samples=3)
     aucs = [np.full(len(rows.names), np.nan)]
     for train, held in stratified_folds(rows, 3, 0):
         training = rows.take(train)

@@ -31,7 +31,7 @@ class Trial:
             self.test_features = self.fitter.ranker.encode(X_test)
 
     def test_scores(self, rankers: list[Ranker]) -> list[np.ndarray]:
-        return [ranker.predict_encoded(self.test_features) for ranker in rankers]
+        return rankers[0].predict_each(rankers, self.test_features) if rankers else []
 
     def as_estimator(self, ranker: Ranker) -> Any:
         """A fitted ranker, in the form of the estimator that was given."""

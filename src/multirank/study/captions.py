@@ -18,6 +18,11 @@ FIGURES = {
         "Labels at θ = {angle}°. Lines are the best scorers; markers and 95% bands are trained rankers.",
         ["synthetic", "synthetic_trained"],
     ),
+    "label_pairs": (
+        "LaA's Min minus LoA's, against the more skewed label's lead: a point for each pair.",
+        ["label_pairs"],
+    ),
+    "suite": ("Our rankers minus a tuned blend of classifiers. Lines span the split seeds.", ["suite"]),
     "synthetic_map": ("Which objective's best scorer has the better Min, and what MaxMin adds.", ["synthetic"]),
     "synthetic_size": (
         "With more rows, trained rankers approach the best scorers (thin lines).",

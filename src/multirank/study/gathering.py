@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from multirank.atomic import atomic_path
+from multirank.atomic import write_parquet
 from multirank.study.settings import Setting
 
 
@@ -16,8 +16,13 @@ def gather(aucs: Sequence[Path], record: Path, settings: Sequence[Setting], tria
     by_setting = dict(iter(pd.concat(map(pd.read_parquet, aucs)).groupby("setting", sort=False)))
     parts = [_placed(by_setting[setting.name], setting, settings) for setting in settings]
     gathered = pd.concat(parts, ignore_index=True).assign(data=facts["remark"], complete=facts["complete"])
-    with atomic_path(trials) as scratch:
-        gathered.to_parquet(scratch)
+    write_parquet(gathered, trials)
+
+
+def concatenate(parts: Sequence[Path], output: Path) -> None:
+    if not parts:
+        raise ValueError("None of the suite's data sets can be had")
+    write_parquet(pd.concat(map(pd.read_parquet, parts)), output)
 
 
 def _placed(aucs: pd.DataFrame, setting: Setting, settings: Sequence[Setting]) -> pd.DataFrame:

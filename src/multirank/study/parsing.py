@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from multirank.atomic import atomic_path, write_text
+from multirank.atomic import atomic_path, write_parquet, write_text
 from multirank.study.datasets import dataset_module
 from multirank.study.datasets.files import Parsed
 from multirank.study.datasets.transfer import Network, Unavailable
@@ -55,8 +55,7 @@ def parse(
     if not matrix.exists():
         with atomic_path(matrix) as scratch:
             np.save(scratch, np.empty((len(parsed.table), 0), np.float32))
-    with atomic_path(table) as scratch:
-        parsed.table.to_parquet(scratch, index=False)
+    write_parquet(parsed.table, table)
     facts = {
         "edition": parsed.edition,
         "rows": len(parsed.table),

@@ -1,7 +1,7 @@
 """Turn the configuration into data sets, experiments and tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from multirank.objectives import check_label_names, objective_from_dict, objective_titles
@@ -63,7 +63,9 @@ class Plan:
     def __init__(self, config: Mapping[str, Any]) -> None:
         entries = {name: {} for name in DATASETS} | config["datasets"]
         self.datasets = {name: _dataset(name, entry, config["seed"]) for name, entry in entries.items()}
-        given = self._chosen(self._with_defaults(config["experiments"]), config["only"])
+        suite_entries = [*config["suite"]["tasks"].values(), *config["suite"]["label_pairs"]["datasets"].values()]
+        in_suite = {entry["dataset"] for entry in suite_entries if entry["dataset"] in DATASETS}
+        given = self._chosen(self._with_defaults(config["experiments"], in_suite), config["only"])
         self.synthetic: dict[str, dict[str, Any]] = {}
         self.synthetic_figures: list[str] = []
         if not config["only"] or SYNTHETIC in config["only"]:
@@ -88,15 +90,30 @@ class Plan:
                 self._add(name, entry, list(objectives), list(config["ablations"]))
             except ValueError as error:
                 raise ValueError(f"at experiments.{name}: {error}") from None
-        self.datasets = {
-            name: each for name, each in self.datasets.items() if any(name == e["dataset"] for e in given.values())
+        self.needed = list(dict.fromkeys(experiment.dataset for experiment in self.experiments.values()))
+        for entry in suite_entries:
+            self.task(entry)
+
+    def task(self, entry: Mapping[str, Any]) -> dict[str, Any]:
+        """An entry of the suite: its data set, some of its `labels`, the columns' roles, and a `sample`."""
+        if entry["dataset"] not in self.datasets:
+            raise ValueError(f"at suite: there is no data set {entry['dataset']!r}")
+        dataset = self.datasets[entry["dataset"]]
+        if unknown := set(entry.get("labels", ())) - set(dataset.labels):
+            raise ValueError(f"at suite: {entry['dataset']} has no label {unknown.pop()!r}")
+        labels = {name: dataset.labels[name] for name in entry.get("labels", dataset.labels)}
+        return {
+            "dataset": entry["dataset"],
+            "labels": labels,
+            "roles": asdict(dataset.roles),
+            "sample": entry.get("sample"),
         }
 
-    def _with_defaults(self, experiments: Mapping[str, Any]) -> dict[str, Any]:
-        """A data set that no experiment names gets a table for each scorer, a trade-off and two sweeps."""
+    def _with_defaults(self, experiments: Mapping[str, Any], in_suite: set[str]) -> dict[str, Any]:
+        """A data set that nothing else uses gets a table for each scorer, a trade-off and two sweeps."""
         found = dict(experiments)
         for name, dataset in self.datasets.items():
-            if any(entry["dataset"] == name for entry in experiments.values()):
+            if name in in_suite or any(entry["dataset"] == name for entry in experiments.values()):
                 continue
             linear = {"dataset": name, "model": "linear"}
             defaults = {

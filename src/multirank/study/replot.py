@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from multirank.reporting.style import Style
-from multirank.study.claims import judge_claims
 from multirank.study.figures.drawing import write_figures
 from multirank.study.reference import open_snapshot
 from multirank.study.report import write_report
@@ -19,10 +18,7 @@ def redraw(snapshot: Path, style: Style, share: int, shares: int, folder: Path) 
 def rewrite(snapshot: Path, style: Style, folder: Path) -> None:
     """The tables and, from the figures that `redraw` made, the report."""
     results, records, figures = open_snapshot(snapshot)
-    names = [
-        f"tables/{name}"
-        for name in [*results.trials, *(["claims"] if judge_claims(results.trials, results.plans) else [])]
-    ]
+    names = [f"tables/{name}" for name in results.names()]
     names += [f"paper/{name}" for name in ("banking", "mslr") if name in results.trials]
     results.write_tables([folder / f"{name}.{suffix}" for name in names for suffix in ("csv", "tex")], style.width)
     write_report(results, [folder / figure for figure in figures], records, {}, {}, folder / "report.html")

@@ -30,7 +30,7 @@ def write_report(
 ) -> None:
     """`summary` gets the verdicts as plain text."""
     found = verdicts(results)
-    tables = {name: results.table(name)[1] for name in [*(["claims"] if found else []), *results.trials]}
+    tables = {name: results.table(name)[1] for name in results.names()}
     write_page(
         page,
         "report.jinja",

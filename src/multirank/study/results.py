@@ -11,6 +11,7 @@ from multirank.reporting.tables import lay_out
 from multirank.reporting.typesetting import Table
 from multirank.selection.summary import summarise
 from multirank.study.claims import judge_claims, lay_out_claims
+from multirank.study.suite_tables import SUITE_TABLES
 from multirank.study.synthetic_tables import tabulate_synthetic
 from multirank.study.table_plan import TablePlan
 
@@ -23,12 +24,20 @@ class Results:
         self.plans = plans
         self._tables: dict[str, tuple[pd.DataFrame, Table]] = {}
 
+    def names(self) -> list[str]:
+        """Of the tables that can be laid out."""
+        claims = ["claims"] if "synthetic" in self.trials or any(plan.claim for plan in self.plans.values()) else []
+        rule = ["label_rule"] if "label_pairs" in self.trials else []
+        return [*claims, *(name for name in self.trials if name != "sweep_checks"), *rule]
+
     def table(self, name: str) -> tuple[pd.DataFrame, Table]:
         """Its numbers, and its layout."""
         if name not in self._tables:
             if name == "claims":
                 claims = judge_claims(self.trials, self.plans)
                 self._tables[name] = pd.DataFrame([claim.record() for claim in claims]), lay_out_claims(claims)
+            elif name in SUITE_TABLES:
+                self._tables[name] = SUITE_TABLES[name](self.trials)
             elif name in self.plans:
                 self._tables[name] = tabulate(self.trials[name], self.plans[name])
             else:

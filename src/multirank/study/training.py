@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from multirank.atomic import atomic_path
+from multirank.atomic import write_parquet
 from multirank.objectives import Objective, SingleLabel, objective_from_dict, weighted_objectives
 from multirank.rankers import make_ranker
 from multirank.selection.comparison import compare_objectives
@@ -51,8 +51,7 @@ def train(
                 ranker, X, **rows.arguments(), objectives=objectives, cv=cv, label_sets=label_sets, by_trial=True
             )
             found.append(aucs.assign(overlap=overlap))
-    with atomic_path(output) as scratch:
-        pd.concat(found, ignore_index=True).to_parquet(scratch)
+    write_parquet(pd.concat(found), output)
 
 
 def load_features(table_path: Path, matrix_path: Path, roles: Roles) -> pd.DataFrame:

@@ -64,6 +64,14 @@ class Scaler:
     def transform(self, matrix: np.ndarray) -> Any:
         return self._assemble(matrix, self._unscaled(matrix))
 
+    def linear_scores(self, matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        """`transform(matrix) @ coefficients`, without joining the numbers to the indicators."""
+        dense = self._dense(matrix, self._unscaled(matrix))
+        scores = np.einsum("rf,fl->rl", dense, coefficients[: dense.shape[1]])
+        if self.sizes.any():
+            scores += self._indicators(matrix) @ coefficients[dense.shape[1] :]
+        return scores
+
     def sources(self) -> list[tuple[int, str | int]]:
         """For each feature, its column of the matrix, and "", "missing", "outlier" or a category's code."""
         numbers = np.flatnonzero(self.sizes == 0)
@@ -83,6 +91,13 @@ class Scaler:
         return values
 
     def _assemble(self, matrix: np.ndarray, values: np.ndarray) -> Any:
+        dense = self._dense(matrix, values)
+        if self.sizes.sum() > MAX_DENSE_INDICATORS:
+            return sparse.hstack([sparse.csr_matrix(dense), self._indicators(matrix)], format="csr")
+        return np.hstack([dense, self._indicators(matrix).toarray()]) if self.sizes.any() else dense
+
+    def _dense(self, matrix: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Standardise `values` in place, and add the flags."""
         clipped = self.flag_clipped
         raw = matrix[:, np.flatnonzero(self.sizes == 0)[clipped]]
         flags = [np.isnan(values[:, self.flag_missing]), (raw < self.low[clipped]) | (raw > self.high[clipped])]
@@ -90,18 +105,14 @@ class Scaler:
             chunk -= self.mean.astype(values.dtype)
             chunk /= self.deviation.astype(values.dtype)
             chunk[np.isnan(chunk)] = 0
-        dense = np.hstack([values, *flags]) if any(flag.size for flag in flags) else values
-        if not self.sizes.any():
-            return dense
-        codes, sizes = matrix[:, self.sizes > 0], self.sizes[self.sizes > 0]
-        row, column = np.nonzero(codes == codes)
-        places = row, (sizes.cumsum() - sizes)[column] + codes[row, column].astype(int)
-        if sizes.sum() > MAX_DENSE_INDICATORS:
-            indicators = sparse.csr_matrix((np.ones(len(row)), places), (len(codes), sizes.sum()))
-            return sparse.hstack([sparse.csr_matrix(dense), indicators], format="csr")
-        features = np.hstack([dense, np.zeros((len(codes), sizes.sum()))])
-        features[:, dense.shape[1] :][places] = 1
-        return features
+        return np.hstack([values, *flags]) if any(flag.size for flag in flags) else values
+
+    def _indicators(self, matrix: np.ndarray) -> sparse.csr_matrix:
+        codes, sizes = np.ascontiguousarray(matrix[:, self.sizes > 0]), self.sizes[self.sizes > 0]
+        known = codes == codes
+        columns = np.where(known, codes, 0).astype(np.int32) + (sizes.cumsum() - sizes).astype(np.int32)
+        starts = np.arange(len(codes) + 1) * len(sizes)
+        return sparse.csr_matrix((1.0 * known.ravel(), columns.ravel(), starts), (len(codes), sizes.sum()))
 
 
 def _inlier_range(values: np.ndarray) -> tuple[float, float]:

@@ -12,7 +12,7 @@ A module has these functions. `LABELS`, its label rules by name, is needed only 
 from importlib import import_module
 from types import ModuleType
 
-DATASETS = {name: f"{__name__}.{name}" for name in ("banking", "mslr", "helpsteer")}
+DATASETS = {name: f"{__name__}.{name}" for name in ("banking", "mslr", "helpsteer", "census", "drugs", "myocardial")}
 
 
 def dataset_module(name: str) -> ModuleType:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from multirank.atomic import write_bytes, write_text
+from multirank.study.datasets import uci
 from multirank.study.datasets.files import Parsed, checksums_of, reading, subsample
 from multirank.study.datasets.standins import noisy_levels
 from multirank.study.datasets.transfer import (
@@ -57,7 +58,7 @@ _CATEGORIES = {
 
 def locate(folder: Path) -> list[Path]:
     """The first of the four forms that is there; all hold the same rows."""
-    return [folder / name for name in FILE_NAMES if (folder / name).is_file()][:1]
+    return uci.first_present(folder, FILE_NAMES)
 
 
 def download(folder: Path, source: dict[str, Any], network: Network) -> None:
@@ -80,10 +81,7 @@ def download(folder: Path, source: dict[str, Any], network: Network) -> None:
 
 
 def manual_route(folder: Path) -> str:
-    return (
-        "Download https://archive.ics.uci.edu/static/public/222/bank+marketing.zip "
-        f"and save it, still zipped, as {folder / 'bank+marketing.zip'}."
-    )
+    return uci.route_by_hand(FILE_NAMES[-1], 222, folder)
 
 
 def _fetch_csv(source: dict[str, Any], timeout: float) -> str:

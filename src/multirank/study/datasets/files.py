@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from gzip import BadGzipFile
 from pathlib import Path
+from tarfile import TarError
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
 # zipfile raises RuntimeError for an encrypted member and for a compression method that it lacks.
-_DAMAGE = (ValueError, BadZipFile, BadGzipFile, zlib.error, EOFError, csv.Error, RuntimeError)
+_DAMAGE = (ValueError, BadZipFile, BadGzipFile, zlib.error, EOFError, csv.Error, TarError, RuntimeError)
 
 
 @dataclass(frozen=True)

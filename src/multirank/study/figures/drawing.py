@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from multirank.reporting.style import Style
 from multirank.reporting.trade_off import draw_trade_off
 from multirank.study.captions import FIGURES, figure_caption, figure_data, figure_kind, figure_name
-from multirank.study.figures import paper, synthetic
+from multirank.study.figures import paper, suite, synthetic
 from multirank.study.figures.sweeps import draw_sweep
 from multirank.study.results import Results
 
@@ -18,6 +18,8 @@ DRAW: dict[str, Callable[..., Figure]] = {
     "paper/partial_orders": paper.draw_partial_orders,
     "partial_orders": paper.draw_partial_orders,
     "synthetic_skew": synthetic.draw_skew,
+    "label_pairs": suite.draw_label_pairs,
+    "suite": suite.draw_suite,
     "synthetic_map": synthetic.draw_map,
     "synthetic_size": synthetic.draw_size,
     "synthetic_labels": synthetic.draw_labels,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from multirank.atomic import atomic_path
+from multirank.atomic import write_parquet
 from multirank.rankers import make_ranker
 from multirank.study.config import as_values
 from multirank.study.synthetic import best, dictatorship, propositions, trained
@@ -23,5 +23,4 @@ def simulate(
         "propositions": lambda: propositions.check_propositions(**settings, seed=seed),
         "partial_orders": propositions.partial_orders,
     }
-    with atomic_path(output) as scratch:
-        studies[table]().assign(data="generated data").to_parquet(scratch, index=False)
+    write_parquet(studies[table]().assign(data="generated data"), output)

@@ -1,0 +1,49 @@
+"""Each label's chance, from boosted trees and a ridge regression, mixed on the logit scale."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import lightgbm
+import numpy as np
+from scipy.special import expit
+
+from multirank.rankers.trees import open_trees
+from multirank.tabular.scaling import Scaler
+
+
+@dataclass
+class ChanceModel:
+    """The logits are `intercepts` + the boosters' raw scores @ `tree_weights` + scaled features @ `coefficients`.
+
+    `scaler` is None where there is no linear part.
+    """
+
+    boosters: list[lightgbm.Booster]
+    tree_weights: np.ndarray
+    intercepts: np.ndarray
+    scaler: Scaler | None = None
+    coefficients: np.ndarray | None = None
+
+    def predict(self, features: Any, threads: int) -> np.ndarray:
+        """Rows by labels."""
+        raw = np.column_stack([each.predict(features, raw_score=True, num_threads=threads) for each in self.boosters])
+        logits = self.intercepts + np.einsum("rb,bl->rl", raw, self.tree_weights)
+        if self.scaler is not None and self.coefficients is not None:
+            logits += self.scaler.linear_scores(features, self.coefficients)
+        return expit(logits)
+
+    def to_dict(self) -> dict[str, Any]:
+        boosters = [booster.model_to_string() for booster in self.boosters]
+        return vars(self) | {"boosters": boosters, "scaler": self.scaler and self.scaler.to_dict()}
+
+    @classmethod
+    def from_dict(cls, document: dict[str, Any], ranker: Any) -> Self:
+        boosters, n_labels = [open_trees(ranker, text) for text in document["boosters"]], len(ranker.label_names_)
+        scaler = document["scaler"] and Scaler.from_dict(document["scaler"])
+        return cls(
+            boosters,
+            np.reshape(document["tree_weights"], (len(boosters), n_labels)),
+            np.reshape(document["intercepts"], n_labels),
+            scaler,
+            scaler and np.reshape(document["coefficients"], (len(scaler.sources()), n_labels)),
+        )
