@@ -18,7 +18,7 @@ from sklearn.metrics import roc_auc_score
 from standin import enlarged_letor
 
 from multirank import LabelAggregation, LossAggregation, PairwiseLoss, evaluate, label_aucs
-from multirank.study.fetch.mslr import locate
+from multirank.study.datasets.mslr import locate
 from multirank.tabular.letor import read_letor
 from multirank.tabular.read import read_table
 

@@ -95,10 +95,10 @@ def mslr(data_dir: Path) -> Problem:
 
 
 def _parse(name: str, data_dir: Path, max_rows: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
-    files = import_module(f"multirank.study.fetch.{name}").locate(data_dir / name)
+    files = import_module(f"multirank.study.datasets.{name}").locate(data_dir / name)
     if not files:
         raise SystemExit(f"The benchmarks need {name} in {data_dir / name}")
     with tempfile.TemporaryDirectory() as folder:
         matrix = Path(folder, "matrix.npy")
-        table = import_module(f"multirank.study.parse.{name}").parse(files, matrix, max_rows).table
+        table = import_module(f"multirank.study.datasets.{name}").parse(files, matrix, max_rows).table
         return table, np.load(matrix) if matrix.exists() else np.empty(0)

@@ -15,12 +15,11 @@ import click
 import numpy as np
 
 from multirank.atomic import atomic_path
-from multirank.study.fetch import banking, helpsteer, mslr
-from multirank.study.generated import write_json_lines
-from multirank.study.parse.helpsteer import OFFICIAL_ROWS as HELPSTEER_ROWS
-from multirank.study.parse.helpsteer import RATINGS, read_rows
-from multirank.study.parse.mslr import OFFICIAL_ROWS as MSLR_ROWS
-from multirank.study.parse.mslr import PARTS
+from multirank.study.datasets import banking, helpsteer, mslr
+from multirank.study.datasets.helpsteer import OFFICIAL_ROWS as HELPSTEER_ROWS
+from multirank.study.datasets.helpsteer import RATINGS, read_rows, write_json_lines
+from multirank.study.datasets.mslr import OFFICIAL_ROWS as MSLR_ROWS
+from multirank.study.datasets.mslr import PARTS
 
 MADE_UP_WORDS = 50_000
 REPLACED_WORDS = 0.15

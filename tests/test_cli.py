@@ -60,7 +60,7 @@ def fitted(shop):
     return scored(shop)["score"]
 
 
-@pytest.mark.parametrize("model", ["linear", "lightgbm"])
+@pytest.mark.parametrize("model", ["linear", "lightgbm", "blend"])
 def test_fit_then_score_here_and_in_a_new_process(shop, model):
     assert "Read 200 rows" in run(*FIT, "--model", model, "--out", "m").stderr
     rows = scored(shop)
@@ -76,8 +76,8 @@ def test_the_objective_groups_and_weights_reach_the_ranker(shop):
     shop.to_csv("shop.csv", index=False)
     run(*FIT, "--model", "linear", "--objective", "Bought", "--group", "aisle", "--weight", "w", "--out", "m")
     model = multirank.load("m")
-    expected = multirank.LinearRanker(multirank.SingleLabel(0))
-    X = model.encoder.transform(shop)
+    expected = multirank.LinearRanker(multirank.SingleLabel(0), standardize=False)
+    X = model.encode(shop)
     expected.fit(X, shop["bought"] == "Yes", groups=shop["aisle"], sample_weight=shop["w"])
     np.testing.assert_allclose(scored(shop[["price", "listed", "review"]])["score"], expected.predict(X))
 
@@ -116,7 +116,7 @@ def test_out_spares_the_inputs(tmp_path, fitted):
         (["--labels", "bougth"], "Did you mean 'bought'"),
         (["--labels", "bought,bought"], "given twice"),
         (["--labels", ",".join(f"price>{i}" for i in range(65))], "64 labels"),
-        (["--labels", "bought", "--objective", "best"], "maxmin, laa, loa or one of 'bought'"),
+        (["--labels", "bought", "--objective", "best"], "laa, loa, maxmin or one of 'bought'"),
     ],
 )
 def test_bad_options(arguments, cause):
@@ -131,7 +131,7 @@ def test_a_missing_column_is_named(shop, fitted):
 def test_damaged_and_newer_models(tmp_path, fitted):
     packed = (tmp_path / "m").read_bytes()
     document = json.loads(gzip.decompress(packed))
-    changes = {"format version 99": {"version": 99}, "damaged": {"encoder": {"model": "linear"}}}
+    changes = {"format version 99": {"version": 99}, "damaged": {"ranker": {"model": "linear"}}}
     for cause, change in changes.items():
         (tmp_path / "m").write_bytes(gzip.compress(json.dumps(document | change).encode()))
         assert cause in refusal("score", "m", "shop.csv")
@@ -156,10 +156,10 @@ def test_a_closed_pipe_is_one_line(fitted):
 
 
 def test_an_interrupt_is_one_line(monkeypatch):
-    def interrupt(path):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("multirank.tabular.read.read_cells", interrupt)
+    monkeypatch.setattr("multirank.tabular.read.iter_cells", interrupt)
     result = CliRunner().invoke(main, [*FIT, "--out", "m"])
     assert (result.exit_code, result.stderr) == (130, "Interrupted\n")
 
@@ -167,4 +167,4 @@ def test_an_interrupt_is_one_line(monkeypatch):
 def test_help_loads_no_numerical_library():
     code = "import sys; sys.modules['numpy'] = None; from multirank.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", code, "fit", "--help"], capture_output=True, text=True)
-    assert "Example:" in result.stdout
+    assert "Examples:" in result.stdout

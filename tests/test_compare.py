@@ -59,7 +59,7 @@ def test_a_labels_column_is_never_a_feature(tmp_path):
         (["--labels", "x>0,never"], "only one class"),
         (["--labels", "x>0,nevr"], "'never'"),
         (["--labels", "x>0", "--out", "."], "would overwrite an input"),
-        (["--labels", "x>0", "--group", "weight"], "at least 5 rows or groups"),
+        (["--labels", "x>0", "--group", "weight"], "at least 5 rows, groups or clusters"),
     ],
 )
 def test_bad_requests_get_one_line(arguments, message):

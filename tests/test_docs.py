@@ -12,7 +12,7 @@ import yaml
 from project import HOME, Project
 
 import multirank
-from multirank.study.generated import generate
+from multirank.study.parsing import generate
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((HOME / "docs").glob("*.md")))]
 

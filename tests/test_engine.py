@@ -4,8 +4,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from oracle import pair_loss, pair_weights
 
-from multirank import LabelAggregation, LossAggregation, PairwiseLoss, SingleLabel, grouping, sorting
-from multirank.engine import classes
+from multirank import LabelAggregation, LossAggregation, PairwiseLoss, SingleLabel
+from multirank.engine import classes, grouping, sorting
 
 SURROGATES = ["logistic", "hinge", "squared_hinge"]
 OBJECTIVES = [

@@ -9,9 +9,9 @@ import sys
 import pytest
 import servers
 
+from multirank.study.datasets.transfer import with_retries
 from multirank.study.fetch import Unavailable, banking, helpsteer, mslr
-from multirank.study.fetch.transfer import with_retries
-from multirank.study.generated import generate
+from multirank.study.parsing import generate
 
 NETWORK = {"timeout": 30, "attempts": 2, "backoff": 0.01}
 FETCHERS = {"banking": banking, "mslr": mslr, "helpsteer": helpsteer}
@@ -200,7 +200,7 @@ def test_the_manual_route_names_a_file_that_is_then_found(fetcher, name, folder)
 def test_the_fetchers_import_only_the_standard_library():
     code = (
         "import sys; before = set(sys.modules);"
-        "from multirank.study.fetch import banking, helpsteer, mslr;"
+        "from multirank.study.datasets import banking, helpsteer, mslr;"
         "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'multirank'}"

@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import wins
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import ndcg_score, roc_auc_score
 
-from multirank import UndefinedAUCWarning, compare_scores, evaluate, grouping, label_aucs
+from multirank import UndefinedAUCWarning, compare_scores, evaluate, label_aucs
+from multirank.engine import grouping
 
 
 def sklearn_auc(label, scores, groups, weights):
@@ -125,3 +126,53 @@ def test_intervals_keep_some_width_inside_the_unit_interval(scores):
 
 def test_equal_scores_do_not_differ():
     assert compare_scores([0, 1, 0, 1], [1, 2, 3, 4], [2, 4, 6, 8])["p_value"].item() == 1
+
+
+def test_whole_numbers_past_floats_precision_do_not_tie():
+    scores = np.array([2**60, 2**60 + 1])
+    assert label_aucs([0, 1], scores) == 1 and evaluate([0, 1], scores.tolist())["auc"].item() == 1
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_intervals_with_clusters_cover_the_truth(grouped):
+    """Each cluster is one draw, copied five times; with groups, into five groups."""
+    rng, covered = np.random.default_rng(0), {True: 0, False: 0}
+    copies = np.tile(np.arange(320), 5)
+    groups, clusters = (np.arange(1600) // 8, copies // 8) if grouped else (None, copies)
+    for _ in range(200):
+        y = np.arange(320) % 2
+        scores = (y + rng.normal(size=320))[copies]
+        for told in covered:
+            found = evaluate(y[copies], scores, groups, clusters=clusters if told else None).iloc[0]
+            covered[told] += found.ci_low <= stats.norm.cdf(0.5**0.5) <= found.ci_high
+    assert covered[False] < 150 < 180 < covered[True] < 199
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.integers(0, 2**32), st.integers(1, 12), st.integers(1, 4))
+def test_ndcg_agrees_with_scikit_learn_ties_included(seed, k, n_groups):
+    rng = np.random.default_rng(seed)
+    y, scores = rng.random((n_groups, 9)) < 0.3, rng.integers(4, size=(n_groups, 9))
+    y[:, 0] = True
+    order = rng.permutation(y.size)
+    groups = (order // 9) if n_groups > 1 else None
+    found = evaluate(y.ravel()[order], scores.ravel()[order], groups, metrics=[f"ndcg@{k}"])
+    assert found[f"ndcg@{k}"].item() == pytest.approx(ndcg_score(y, scores, k=k))
+
+
+def test_precision_gives_ties_their_expected_value_and_unrated_rows_no_place():
+    found = evaluate([np.nan, 1, 1, 0, 0], [9, 5, 1, 1, 1], metrics=["precision@2", "precision@9"])
+    assert found[["precision@2", "precision@9"]].to_numpy().tolist() == [[pytest.approx((1 + 1 / 3) / 2), 2 / 4]]
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(2000) // 20])
+def test_top_k_intervals_cover_the_truth_and_pair_up(groups):
+    rng, covered = np.random.default_rng(0), 0
+    metric = "precision@100" if groups is None else "precision@5"
+    for _ in range(40):
+        y, scores = rng.random(2000) < 0.4, rng.normal(size=2000)
+        found = evaluate(y, scores, groups, metrics=[metric]).iloc[0]
+        covered += found[f"ci_low_{metric}"] <= 0.4 <= found[f"ci_high_{metric}"]
+    assert covered >= 35
+    assert compare_scores(y, scores, 2 * scores, groups, metrics=[metric])[f"se_{metric}"].item() == 0
+    assert compare_scores(y, scores + y, scores, groups, metrics=[metric])[f"p_value_{metric}"].item() < 0.01

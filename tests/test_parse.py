@@ -16,8 +16,8 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from multirank.study.generated import generate
-from multirank.study.parse import banking, helpsteer, mslr
+from multirank.study.datasets import banking, helpsteer, mslr
+from multirank.study.parsing import generate
 from multirank.tabular import letor
 
 ROWS = {"banking": 2000, "mslr": 2000, "helpsteer": 600}
@@ -26,7 +26,7 @@ RATED = dict.fromkeys(helpsteer.RATINGS, 4)
 
 
 def located(name, folder):
-    return import_module(f"multirank.study.fetch.{name}").locate(folder)
+    return import_module(f"multirank.study.datasets.{name}").locate(folder)
 
 
 @pytest.fixture(scope="module")
@@ -182,10 +182,10 @@ def test_an_mslr_subsample_stops_after_a_whole_query(
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: b"", r"test\.txt holds no rows"),
-        (lambda text: SIGN_IN_PAGE, r"test\.txt, line 1: expected a whole-number grade"),
-        (lambda text: text[: text.rindex(b" 100:")], r"test\.txt, line 400: expected all 136 features"),
-        (lambda text: b"5" + text[1:], r"test\.txt, row 1: grade 5"),
+        (lambda text: b"", r"test\.txt\) cannot be read: it holds no rows"),
+        (lambda text: SIGN_IN_PAGE, r"test\.txt.*line 1: expected a grade"),
+        (lambda text: text[: text.rindex(b" 100:")], r"test\.txt.*line 400: expected all 136 features"),
+        (lambda text: b"5" + text[1:], r"test\.txt.*row 1: grade 5"),
         (lambda text: text.replace(b"qid:50 ", b"qid:3 "), "query 3 appears again"),
     ],
 )

@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from multirank import (
+    BlendedRanker,
     BoostedRanker,
     LabelAggregation,
     LinearRanker,
@@ -28,7 +29,7 @@ from multirank import (
 from multirank.splits import hold_out
 from multirank.validation import check_rows
 
-RANKERS = [LinearRanker, BoostedRanker]
+RANKERS = [LinearRanker, BoostedRanker, BlendedRanker]
 
 
 def make_data(n=600, seed=0):
@@ -37,34 +38,26 @@ def make_data(n=600, seed=0):
     return X, 1.0 * (X[:, :2] + X[:, 2:3] + rng.normal(size=(n, 2)) > [0, 1])
 
 
-class Binarising:
-    """scikit-learn's checks bring targets of every kind; these rankers take binary ones."""
-
-    def fit(self, X, y, sample_weight=None):
-        return super().fit(X, self._binary(y), sample_weight=sample_weight)
-
-    def score(self, X, y):
-        return super().score(X, self._binary(y))
-
-    @staticmethod
-    def _binary(y):
-        return None if y is None else np.asarray(y, dtype=float) > np.min(np.asarray(y, dtype=float), initial=np.inf)
-
-
-class CheckedLinear(Binarising, LinearRanker):
-    pass
-
-
-class CheckedBoosted(Binarising, BoostedRanker):
-    pass
+def does_not_apply(estimator):
+    other_labels = ["fit2d_1feature", "estimators_dtypes"]
+    other_labels += [f"sample_weights_{name}" for name in ("pandas_series", "not_an_array", "shape", "not_overwritten")]
+    reasons = {
+        "their labels are 1 and 2, which a ranker refuses rather than guess": other_labels,
+        "they ask for 1e-7, but the grid is exact to 1e-6 and LightGBM bins by rows": [
+            f"sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")
+        ],
+        "predict_proba has a column for each label, not for each class": [
+            "estimator_sparse_array",
+            "estimator_sparse_matrix",
+        ]
+        * isinstance(estimator, BlendedRanker),
+    }
+    return {f"check_{name}": reason for reason, names in reasons.items() for name in names}
 
 
-def does_not_apply(_):
-    reason = "they ask for 1e-7, but the grid is exact to 1e-6 and LightGBM bins by rows"
-    return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
-
-
-@parametrize_with_checks([CheckedLinear(), CheckedBoosted(n_estimators=5)], expected_failed_checks=does_not_apply)
+@parametrize_with_checks(
+    [LinearRanker(), BoostedRanker(n_estimators=5), BlendedRanker()], expected_failed_checks=does_not_apply
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -84,7 +77,9 @@ def test_linear_equals_logistic_regression_on_explicit_pairs():
     oracle = LogisticRegression(C=1 / 0.01, fit_intercept=False, tol=1e-10)
     oracle.fit(np.vstack([gaps, -gaps]), np.repeat([1, 0], len(gaps)), sample_weight=np.tile(weights, 2))
     for features in (X, sparse.csr_array(X), X.astype(np.float32), X + 1e6):
-        np.testing.assert_allclose(LinearRanker(l2=0.01).fit(features, Y).coef_, oracle.coef_[0], atol=2e-3)
+        np.testing.assert_allclose(
+            LinearRanker(l2=0.01, standardize=False).fit(features, Y).coef_, oracle.coef_[0], atol=2e-3
+        )
 
 
 @pytest.mark.parametrize("surrogate", ["logistic", "hinge", "squared_hinge"])
@@ -143,7 +138,9 @@ def test_categories_match_by_value_and_missing_or_unseen_ones_are_fine():
 
 def test_early_stopping_ends_an_overfit_and_improves_on_it():
     (X, Y), (X_test, Y_test) = make_data(1000), make_data(5000, seed=1)
-    stopped, full = (BoostedRanker(n_estimators=400, early_stopping=flag).fit(X, Y) for flag in (True, False))
+    stopped, full = (
+        BoostedRanker(preset="lightgbm", n_estimators=400, early_stopping=flag).fit(X, Y) for flag in (True, False)
+    )
     assert stopped.n_estimators_ < 100
     assert stopped.score(X_test, Y_test) > full.score(X_test, Y_test)
 
@@ -165,9 +162,14 @@ def test_bad_input_and_constant_models_are_errors(ranker):
     with pytest.raises(ValueError, match="X has 599 rows, but Y has 600"):
         ranker().fit(X[1:], Y)
     with pytest.raises(ValueError, match="only one class"):
-        ranker().fit(X, Y * [1, 0])
+        ranker(LossAggregation()).fit(X, Y * [1, 0])
     with pytest.raises(ValueError, match=r"[Nn]o feature varies"):
         ranker().fit(np.ones_like(X), Y)
+
+
+@pytest.mark.parametrize("ranker", [LinearRanker, BoostedRanker])
+def test_pairs_that_teach_nothing_are_errors(ranker):
+    X, Y = make_data()
     with pytest.raises(ValueError, match="labels cancel each other"):
         ranker(LossAggregation()).fit(X, np.column_stack([Y[:, 0], 1 - Y[:, 0]]))
     with pytest.raises(ValueError, match="constant"):
@@ -175,12 +177,13 @@ def test_bad_input_and_constant_models_are_errors(ranker):
 
 
 @pytest.mark.parametrize(
-    ("ranker", "n_rows", "n_noise"), [(LinearRanker, 300_000, 0), (BoostedRanker, 70_000, 0), (BoostedRanker, 900, 60)]
+    ("ranker", "n_rows", "n_noise"),
+    [(LinearRanker, 300_000, 0), (BoostedRanker, 70_000, 0), (BoostedRanker, 900, 60), (BlendedRanker, 9000, 30)],
 )
 def test_threads_do_not_change_a_model(ranker, n_rows, n_noise):
     X, Y = make_data(n_rows)
     X = np.hstack([X, np.random.default_rng(0).normal(size=(n_rows, n_noise))])
-    extra = {} if ranker is LinearRanker else {"n_estimators": 8}
+    extra = {"n_estimators": 8} if ranker is BoostedRanker else {}
     one, many = (ranker(MaxMin(), n_jobs=jobs, **extra).fit(X, Y).predict(X[:500]) for jobs in (1, 3))
     np.testing.assert_array_equal(one, many)
 
@@ -206,7 +209,7 @@ def test_damaged_foreign_and_newer_files_are_refused(tmp_path):
         (whole[:-9], "damaged"),
         (whole[:60] + bytes([whole[60] ^ 1]) + whole[61:], "damaged"),
         (pickle.dumps({}), "not a multirank model"),
-        (gzip.compress(json.dumps(document | {"version": 2}).encode()), "format version 2"),
+        (gzip.compress(json.dumps(document | {"version": 3}).encode()), "format version 3"),
         (gzip.compress(json.dumps(document | {"ranker": {"model": "linear"}}).encode()), "incomplete"),
     ]:
         path.write_bytes(content)

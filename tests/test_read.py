@@ -1,14 +1,22 @@
+import csv
 import gzip
 import io
+import json
+import uuid
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from multirank.tabular import delimited, packed
 from multirank.tabular.cells import type_columns
 from multirank.tabular.grid import MAX_COLUMNS
-from multirank.tabular.read import read_cells, read_table
-from multirank.tabular.write import csv_text
+from multirank.tabular.read import iter_cells, read_table
+from multirank.tabular.write import csv_bytes
 
 CLEAN = "id,city,amount,opened\n007,Köln,1234.5,2024-01-31\n010,Nice,-2.25,2024-02-01\n011,,,\n"
 EXPECTED = pd.DataFrame(
@@ -21,11 +29,19 @@ EXPECTED = pd.DataFrame(
 )
 
 
+def read_cells(path):
+    return pd.concat(iter_cells(path))
+
+
+def csv_text(*arguments):
+    return csv_bytes(*arguments).decode()
+
+
 @pytest.fixture
 def read(tmp_path):
-    def write_and_read(content, name="table.csv"):
+    def write_and_read(content, name="table.csv", **options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(tmp_path / name)
+        return read_table(tmp_path / name, **options)[0]
 
     return write_and_read
 
@@ -34,7 +50,7 @@ SAVED_AS = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
     "german": "id;city;amount;opened\n007;Köln;1.234,5;31.01.2024\n010;Nice;-2,25;01.02.2024\n011;;;\n",
-    "american": 'id,city,amount,opened\n007,Köln,"$1,234.50",1/31/24\n010,Nice,($2.25),2/1/24\n011,NA,,-\n',
+    "american": 'id,city,amount,opened\n007,Köln,"$1,234.50",1/31/24\n010,Nice,($2.25),2/1/24\n011,,NA,-\n',
     "n/a": CLEAN.replace(",,,", ",,n/a,#N/A"),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
@@ -58,6 +74,7 @@ def test_ways_of_saving_give_one_table(read, content):
         ("Report,,,\n,,,\n" + CLEAN, "line 3 as the header"),
         ("Sales, first quarter\n" + CLEAN, "line 2 as the header"),
         ("Bericht\n" + SAVED_AS["german"], "line 2 as the header"),
+        (SAVED_AS["empty rows"], "skipped 12 empty rows"),
         (CLEAN.encode("cp1252"), "Windows-1252"),
     ],
 )
@@ -146,6 +163,9 @@ def test_a_late_row_decides_the_type_too(read):
         ("t.csv", "a,b\n1,2\n3,4,5\n6,7\n8,9\n", "line 3 has 3 cells"),
         ("t.csv", "a,b\n1,2\n3,4,5\n", "line 3 has 3 cells"),
         ("t.csv", "a,b,c\n1,2,3\n4,5,6\n7,8", "line 4 has 2 cells"),
+        pytest.param("t.json", "[" * 100_000, "nested more deeply", id="deep array"),
+        pytest.param("t.jsonl", '{"a":' * 40 + "1" + "}" * 40, "nested more deeply", id="deep object"),
+        ("t.arff", "@relation r\n@attribute x numeric\n@data\n1,2\n", "not readable as ARFF"),
         ("t.csv", 'a,b\n1,2\n3,"x\n5,6\n', "line 3 has a misplaced quote"),
         pytest.param("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "ended before", id="cut gzip"),
         pytest.param("t.gz", gzip.compress(b"2 qid:7 1:0.5\n" * 9999, mtime=0)[:-9], "ended before", id="cut LETOR"),
@@ -171,7 +191,7 @@ def test_cells_are_written_back_as_they_came(tmp_path):
 def test_parquet_integers_with_gaps_keep_their_digits(tmp_path):
     pd.DataFrame({"id": pd.array([2**60 + 1, None], "Int64"), "tags": [[1, 2], None]}).to_parquet(tmp_path / "t.pq")
     assert csv_text(read_cells(tmp_path / "t.pq")) == f'id,tags\n{2**60 + 1},"[1, 2]"\n,\n'
-    assert read_table(tmp_path / "t.pq").iloc[0].tolist() == [str(2**60 + 1), "[1, 2]"]
+    assert read_table(tmp_path / "t.pq")[0].iloc[0].tolist() == [str(2**60 + 1), "[1, 2]"]
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
@@ -188,3 +208,88 @@ def test_a_column_of_whole_numbers_proves_its_own_thousands_mark(mark):
     values = list(range(-40, 3000, 37))
     assert typed(values) == values
     assert 1250 not in typed([*range(1, 30), *range(1250, 1290)])  # Kilograms, say.
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.tuples(*[st.text('ab1,;"\n é', max_size=4).map(lambda text: f"x{text}")] * 3), min_size=1, max_size=12),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from([60, 10_000]),
+)
+def test_any_blocks_give_what_the_standard_library_wrote(rows, separator, quoting, block_bytes):
+    written = io.StringIO()
+    csv.writer(written, delimiter=separator, quoting=quoting).writerows(
+        [("p", "q", "r"), *[("u", "v", "w")] * 2, *rows]
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BLOCK_BYTES", block_bytes)
+        patch.setattr(delimited, "BYTES_PER_COLUMN", 1)
+        stream = io.BufferedReader(io.BytesIO(written.getvalue().encode()))
+        table = pa.concat_tables(delimited.delimited_tables(stream, "t.csv", True))
+    assert [tuple(row.values()) for row in table.to_pylist()][2:] == rows
+
+
+def test_a_column_is_judged_as_a_whole_across_blocks(read, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(delimited, "BYTES_PER_COLUMN", 1)
+    table = read("x,y\n" + "1.10,1.5\n" * 99 + 'beta,"1,250"\n')
+    assert table.iloc[[0, -1]].to_numpy().tolist() == [["1.10", 1.5], ["beta", 1250]]
+    with pytest.raises(ValueError, match="line 101 has 3 cells"):
+        read("x,y\n" + "1,2\n" * 99 + "1,2,3\n")
+
+
+@pytest.mark.parametrize(
+    "content", ["5,0.5,1\n6,0.7,0\n", "red,2005\nblue,2006\n", "a,x\nb,y\na,x\n", "1 ? 2\n1 3 2\n1 4 2\n"]
+)
+def test_a_first_row_of_data_is_no_header(read, content):
+    with pytest.raises(ValueError, match="--no-header"):
+        read(content)
+    table = read(content, header=False)
+    assert (table.columns[1], len(table)) == ("column_2", content.count("\n"))
+
+
+@pytest.mark.parametrize("header", ["country,1990,2000,2005", "0,1,2,3", ",0,1,2"])
+def test_a_header_may_be_numbers(read, header):
+    assert (
+        read(f"{header}\n{'x' if header[0] == 'c' else 7},0,1,0.5\n{'y' if header[0] == 'c' else 8},1,0,2\n").columns[1]
+        == header.split(",")[1]
+    )
+
+
+def test_blanks_separate_columns(read):
+    assert read('  x   name\n 1.5  "a b"\n-2\tc  \n', "t.dat").to_dict("list") == {"x": [1.5, -2], "name": ["a b", "c"]}
+
+
+@pytest.mark.parametrize("rows", ["1.5,'a b',0\n?,c,1\n", "{0 1.5}\n{0 ?, 1 c, 2 1}\n"], ids=["dense", "sparse"])
+def test_arff(read, rows):
+    head = "% A remark\n@RELATION r\n@attribute x real\n@attribute 'a kind' {'a b',c}\n@attribute y {0,1}\n@data\n"
+    expected = pd.DataFrame({"x": [1.5, np.nan], "a kind": ["a b", "c"], "y": [0, 1]})
+    pd.testing.assert_frame_equal(read(head + rows, "t.txt"), expected)
+
+
+def test_nested_fields_have_dotted_names(read):
+    records = [{"x": 1, "rating": {"a": 1, "by": {"age": 30}}}, {"x": 2, "rating": None}]
+    expected = pd.DataFrame({"x": [1, 2], "rating.a": [1, np.nan], "rating.by.age": [30, np.nan]})
+    pd.testing.assert_frame_equal(read(json.dumps(records), "t.json"), expected)
+    pd.testing.assert_frame_equal(read(pd.DataFrame(records).to_parquet(), "t.parquet"), expected)
+
+
+def test_parquet_ids_of_any_type_become_text(tmp_path):
+    known = uuid.UUID(int=2**127)
+    columns = {"u": pa.array([known.bytes], pa.uuid()), "b": [b"\xff\x00"], "v": pa.array(["x"], pa.string_view())}
+    pyarrow.parquet.write_table(pa.table(columns), tmp_path / "t.parquet")
+    assert csv_text(read_cells(tmp_path / "t.parquet")) == f"u,b,v\n{known},ff00,x\n"
+
+
+def test_the_content_outranks_the_name(read):
+    book = io.BytesIO()
+    EXPECTED.to_excel(book, index=False)
+    for content in (book.getvalue(), EXPECTED.to_parquet(), gzip.compress(CLEAN.encode())):
+        pd.testing.assert_frame_equal(read(content, "t.csv"), EXPECTED)
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(packed, "ANY_RATIO_BYTES", 1 << 20)
+    with pytest.raises(ValueError, match="200 times its size"):
+        read(gzip.compress(b"a,b\n" + b"1,0\n" * 1_000_000), "t.csv.gz")

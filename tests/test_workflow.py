@@ -11,7 +11,7 @@ import pytest
 import servers
 from project import Project
 
-from multirank.study.generated import generate
+from multirank.study.parsing import generate
 
 pytestmark = pytest.mark.xdist_group("workflow")
 AWKWARD = ["a_b & 50%", "<b>", "$x", "=1+1"]

@@ -1,4 +1,5 @@
 from .engine.loss import PairwiseLoss as PairwiseLoss
+from .engine.loss import boosting_objective as boosting_objective
 from .measures.auc import UndefinedAUCWarning as UndefinedAUCWarning
 from .measures.auc import label_aucs as label_aucs
 from .measures.inference import compare_scores as compare_scores

@@ -6,5 +6,5 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress_bar(items: Iterable[Any] | None, title: str, wanted: bool = True) -> tqdm:
-    return tqdm(items, title, leave=False, delay=1, disable=None if wanted else True)
+def progress_bar(items: Iterable[Any] | None, title: str, wanted: bool = True, unit: str = "it") -> tqdm:
+    return tqdm(items, title, unit=unit, leave=False, delay=1, disable=None if wanted else True)

@@ -52,6 +52,7 @@ rule parse:
         name=lambda wildcards: None if dataset(wildcards).file else wildcards.dataset,
         max_rows=lambda wildcards: dataset(wildcards).max_rows,
         keep=lambda wildcards: dataset(wildcards).text_columns(),
+        header=lambda wildcards: dataset(wildcards).header,
         official_sha256=lambda wildcards: dataset(wildcards).official_sha256,
         # Snakemake alone would miss a file that is replaced by an older one.
         stamps=lambda wildcards: [[f.stat().st_size, f.stat().st_mtime_ns] for f in SOURCES.files(wildcards.dataset)],

@@ -102,6 +102,7 @@ $defs:
     properties:
       title: {type: string}
       file: {type: string, description: Your own table.}
+      header: {type: boolean, description: Whether the file's first row names its columns.}
       test: {type: string, description: A second table that holds the test rows.}
       labels:
         description: Columns or rules such as rating>=4, as a list or by name.

@@ -3,6 +3,8 @@
 import click
 
 from multirank.cli.compare import compare
+from multirank.cli.evaluate import evaluate
+from multirank.cli.export import export
 from multirank.cli.fit import fit
 from multirank.cli.messages import OneLineGroup
 from multirank.cli.reproduce import reproduce
@@ -22,5 +24,5 @@ def main() -> None:
     """
 
 
-for command in (compare, fit, score, reproduce):
+for command in (compare, fit, score, evaluate, export, reproduce):
     main.add_command(command)

@@ -26,19 +26,10 @@ from multirank.cli.options import INPUT_FILE, safe_output, table_options
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write table.csv, table.tex, tradeoff.png, tradeoff.pdf and report.html here.",
 )
-def compare(
-    file: Path,
-    model: str,
-    seed: int,
-    trials: int,
-    test_file: Path | None,
-    shuffle: bool,
-    out: Path | None,
-    **roles: Any,
-) -> None:
+def compare(trials: int, test_file: Path | None, shuffle: bool, out: Path | None, **options: Any) -> None:
     """Diagnose a table's labels, and cross-validate every objective.
 
-    FILE is CSV, TSV, Parquet, JSON Lines, xlsx or LETOR. Every column with no other role is a feature.
+    FILE is as for `fit`. --objective, --label-weights and floors add a row to the table.
     An empty label cell means not rated.
 
     \b
@@ -46,13 +37,12 @@ def compare(
       multirank compare shop.csv --labels 'bought,rating>=4' --ignore id --out comparison
     """
     from multirank.cli.comparing import compare_file
-    from multirank.splits import Split
-    from multirank.tabular.roles import Roles
+    from multirank.cli.table_input import Request
 
     if test_file and click.get_current_context().get_parameter_source("trials") is not ParameterSource.DEFAULT:
         raise ValueError("--test gives one trial, so --trials cannot apply")
-    if shuffle and (test_file or roles["time"]):
+    if shuffle and (test_file or options["time"]):
         raise ValueError("With --test or --time no rows are shuffled, so --shuffle cannot apply")
     if out:
-        safe_output(out / "table.csv", file, test_file or file)
-    compare_file(file, Roles(**roles), model, Split(trials=trials, seed=seed), test_file, shuffle, out)
+        safe_output(out / "table.csv", options["file"], test_file or options["file"])
+    compare_file(Request.from_options(**options), trials, test_file, shuffle, out)

@@ -7,45 +7,46 @@ import click
 
 from multirank.cli.options import OUTPUT_FILE, safe_output, table_options
 
+FEATURES_SHOWN = 8
+
 
 @click.command()
 @table_options
-@click.option(
-    "--objective",
-    metavar="NAME",
-    default="maxmin",
-    help="maxmin (the worst label's AUC), laa (label aggregation), loa (loss aggregation) or a label.",
-)
 @click.option("--out", metavar="MODEL", type=OUTPUT_FILE, required=True, help="Where to save the model.")
-def fit(file: Path, model: str, seed: int, objective: str, out: Path, **columns: Any) -> None:
+def fit(out: Path, **options: Any) -> None:
     """Fit a ranker to a table and save it.
 
-    FILE is CSV, TSV, Parquet, JSON Lines, xlsx or LETOR. Every column with no other role is a feature.
-    An empty label cell means not rated.
+    FILE is CSV or other delimited text, Parquet, JSON, xlsx, ARFF or SVMlight. Every column with no other role is a
+    feature. An empty label cell means not rated.
 
     \b
-    Example:
+    Examples:
       multirank fit shop.csv --labels 'bought,rating>=4' --ignore id --out shop.model
+      multirank fit log.csv --labels click,buy --baseline live --max-loss click=0.005 --out new.model
     """
-    from multirank.cli.table_input import TableInput
+    from multirank.cli.table_input import Request, TableInput, describe
+    from multirank.objectives import MaxMin
     from multirank.rankers.saved import TableModel
-    from multirank.tabular.roles import Roles
 
-    target, roles = safe_output(out, file), Roles(**columns)
-    goal = _objective(objective, list(roles.labels))
-    given = TableInput.read(file, roles)
-    fitter = given.ranker(model, seed).fitter_for_rows(given.X, given.rows)
-    click.echo(given.describe(fitter.ranker.encoder_), err=True)
-    TableModel(fitter(goal), roles).save(target)
-    click.echo(f"Saved the {model} model for {objective} to {out}", err=True)
+    target, request = safe_output(out, options["file"]), Request.from_options(**options)
+    name, objective = request.objective or ("maxmin", MaxMin())
+    given = TableInput.read(request)
+    fitter = request.ranker(given.encoder).fitter_for_rows(given.X, given.rows)
+    del given  # The table is encoded now, and need not be held during the fit.
+    click.echo(describe(fitter.rows, fitter.ranker.encoder_), err=True)
+    ranker = fitter(objective)
+    TableModel(ranker, request.roles).save(target)
+    click.echo(f"{_what_was_learnt(ranker)}\nSaved the {request.model} model for {name} to {out}", err=True)
 
 
-def _objective(name: str, labels: list[str]) -> Any:
-    from multirank.objectives import SingleLabel, standard_objectives
-    from multirank.tabular.names import listing, matching_columns
+def _what_was_learnt(ranker: Any) -> str:
+    def listed(values: Any, spelling: str) -> str:
+        return ", ".join(f"{name} {value:{spelling}}" for name, value in values)
 
-    objectives = {label: SingleLabel(label) for label in labels} | standard_objectives()
-    if not (matches := matching_columns(name, objectives)):
-        known = ", ".join(standard_objectives())
-        raise ValueError(f"--objective must be {known} or one of {listing(labels)}, not {name!r}")
-    return objectives[matches[0]]
+    lines = [f"Label weights: {listed(zip(ranker.label_names_, ranker.label_weights_, strict=True), '.3f')}"]
+    if hasattr(ranker, "feature_importances_"):
+        shares = ranker.feature_importances_.nlargest(FEATURES_SHOWN)
+        lines.append(f"Most important features: {listed(shares[shares > 0].items(), '.1%')}")
+    if hasattr(ranker, "weights_") and len(ranker.weights_) <= FEATURES_SHOWN:
+        lines.append(f"Feature weights, per unit: {listed(ranker.weights_.items(), '.4g')}")
+    return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -14,7 +15,7 @@ INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _names(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+def names(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[str]:
     try:
         rows = [next(csv.reader([text], skipinitialspace=True)) for text in lists]
     except csv.Error:
@@ -25,41 +26,71 @@ def _names(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> lis
 def _labels(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]) -> list[str]:
     from multirank.tabular.labels import check_label_count
 
-    rules = _names(ctx, param, lists)
-    check_label_count(len(rules))
+    rules = names(ctx, param, lists)
+    if lists:
+        check_label_count(len(rules))
     if repeated := [rule for rule in rules if rules.count(rule) > 1]:
         raise ValueError(f"The label {repeated[0]!r} is given twice")
     return rules
 
 
-_TABLE_OPTIONS = (
-    click.argument("file", type=INPUT_FILE),
-    click.option(
+def _together(*options: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def _list_option(name: str, metavar: str, help_text: str) -> Callable[..., Any]:
+    return click.option(name, metavar=metavar, multiple=True, callback=names, help=help_text)
+
+
+def labels_option(required: bool) -> Callable[..., Any]:
+    return click.option(
         "--labels",
         metavar="RULES",
-        required=True,
+        required=required,
         multiple=True,
         callback=_labels,
         help="Comma-separated 0/1, yes/no or true/false columns, or rules such as 'rating>=4'. "
         "Put a name that holds a comma in double quotes.",
-    ),
+    )
+
+
+header_option = click.option(
+    "--header/--no-header",
+    default=None,
+    help="Whether the first row names the columns. If not, they are column_1 and so on.",
+)
+row_options = _together(
     click.option("--group", metavar="COLUMN", help="Rank only within rows that share this column's value."),
     click.option("--weight", metavar="COLUMN", help="How much each row counts."),
-    click.option("--cluster", metavar="COLUMN", help="Rows that share this column's value are held out together."),
+    click.option(
+        "--cluster", metavar="COLUMN", help="Rows that share this column's value are related, and stay together."
+    ),
+)
+# What `Request.from_options` takes.
+table_options = _together(
+    click.argument("file", type=INPUT_FILE),
+    labels_option(required=True),
+    header_option,
+    row_options,
     click.option("--time", metavar="COLUMN", help="Hold out the latest rows, by this column's dates or numbers."),
-    click.option("--ignore", metavar="COLUMNS", multiple=True, callback=_names, help="Not features: ids, say."),
-    click.option("--text", metavar="COLUMNS", multiple=True, callback=_names, help="Free text, read as words."),
-    click.option("--categorical", metavar="COLUMNS", multiple=True, callback=_names, help="Codes, not numbers."),
-    click.option("--model", type=click.Choice(list(SCORERS)), default="lightgbm", help="The scorer."),
+    _list_option("--ignore", "COLUMNS", "Not features: ids, say."),
+    _list_option("--features", "COLUMNS", "Only these are features."),
+    _list_option("--text", "COLUMNS", "Free text, read as words."),
+    _list_option("--categorical", "COLUMNS", "Codes, not numbers."),
+    click.option(
+        "--objective",
+        metavar="NAME",
+        help="maxmin (the worst label's AUC; fit's default), laa (summed label), loa (summed losses) or a label.",
+    ),
+    _list_option("--label-weights", "WEIGHTS", "For loa (the default then) or laa: 3,1 or buy=3,click=1."),
+    _list_option("--floor", "LABEL=AUC", "Gain on the other label, but keep this one's AUC on new rows."),
+    _list_option("--max-loss", "LABEL=AUC", "Likewise, but lose no more than this against --baseline."),
+    click.option("--baseline", metavar="COLUMN", help="Today's scores. No feature, unless --features lists it."),
+    click.option("--confidence", type=float, metavar="P", help="That the floors hold.  [default: 0.9]"),
+    click.option("--model", type=click.Choice(list(SCORERS)), default="blend", help="The scorer."),
+    click.option("--param", metavar="NAME=VALUE", multiple=True, help="A setting of the model, or of LightGBM."),
     click.option("--seed", type=click.IntRange(0, 2**31 - 1), metavar="N", default=0, help="Seeds all random choices."),
 )
-
-
-def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give a command the parameters file, model and seed, and the fields of `Roles`."""
-    for option in reversed(_TABLE_OPTIONS):
-        command = option(command)
-    return command
 
 
 def safe_output(out: Path, *inputs: Path) -> Path:

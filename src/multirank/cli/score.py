@@ -1,22 +1,23 @@
 """`multirank score`: add a saved model's scores to a table."""
 
 import sys
-import warnings
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
-from multirank.cli.options import INPUT_FILE, OUTPUT_FILE, safe_output
+from multirank.cli.options import INPUT_FILE, OUTPUT_FILE, header_option, safe_output
 
-_OTHER_FORMATS = (".gz", ".json", ".jsonl", ".parquet", ".tsv", ".xls", ".xlsx", ".zip")
+_OTHER_FORMATS = (".arff", ".gz", ".json", ".jsonl", ".tsv", ".xls", ".xlsx", ".zip")
 
 
 @click.command()
 @click.argument("model", type=INPUT_FILE)
 @click.argument("file", type=INPUT_FILE)
-@click.option("--out", metavar="PATH", type=OUTPUT_FILE, help="Write the CSV here, not to standard output.")
-def score(model: Path, file: Path, out: Path | None) -> None:
-    """Write a table's rows as CSV, with a score for each.
+@header_option
+@click.option("--out", metavar="PATH", type=OUTPUT_FILE, help="Write CSV or .parquet here, not to standard output.")
+def score(model: Path, file: Path, header: bool | None, out: Path | None) -> None:
+    """Write a table's rows with a score for each.
 
     Rows keep their order, and a higher score ranks first. FILE needs the model's feature columns, in any
     order; labels, groups and weights may be absent.
@@ -25,33 +26,25 @@ def score(model: Path, file: Path, out: Path | None) -> None:
     Example:
       multirank score shop.model new.csv --out scored.csv
     """
-    from multirank.atomic import write_text
+    from multirank.atomic import atomic_path
+    from multirank.cli.scoring import score_file
     from multirank.rankers.saved import load
-    from multirank.tabular.read import read_cells
-    from multirank.tabular.write import csv_text
+    from multirank.tabular.packed import rereadable
 
     if out and out.suffix.lower() in _OTHER_FORMATS:
-        raise ValueError(f"Scores are written as CSV, so --out cannot end in {out.suffix}")
+        raise ValueError(f"Scores are written as CSV or Parquet, so --out cannot end in {out.suffix}")
     target = safe_output(out, model, file) if out and str(out) != "-" else None
-    ranker, cells = load(model), read_cells(file)
-    if not hasattr(ranker, "feature_names_in_"):
-        raise ValueError(
-            "This ranker was fitted on an array, so it has no column names to look for in a file. "
-            "Fit it on a DataFrame or with `multirank fit`, or call its predict method from Python"
-        )
-    scores = ranker.predict(cells)
+    # Standard output waits for the whole table too, so that an error leaves no part of it there.
+    with rereadable(file) as source, TemporaryDirectory() as folder:
+        with atomic_path(target or Path(folder, "scored.csv")) as scratch:
+            score_file(load(model), source, header, scratch)
+        if not target:
+            _print(Path(folder, "scored.csv"))
 
-    kept_as = "score"
-    while kept_as in cells.columns:
-        kept_as = f"input_{kept_as}"
-    if kept_as != "score":
-        warnings.warn(f"The file's own column 'score' is kept as {kept_as!r}", stacklevel=1)
-    # Copying gathers a wide table's columns, without which pandas warns of fragmentation.
-    text = csv_text(cells.rename(columns={"score": kept_as}).copy().assign(score=scores))
-    if target:
-        write_text(target, text)
-    else:
-        unwritten = memoryview(text.encode())
-        while unwritten:  # An unbuffered stream may take only a part.
-            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
-        sys.stdout.buffer.flush()
+
+def _print(path: Path) -> None:
+    with path.open("rb") as file:
+        while unwritten := memoryview(file.read(1 << 20)):
+            while unwritten:  # An unbuffered stream may take only a part.
+                unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+    sys.stdout.buffer.flush()

@@ -1,6 +1,8 @@
 """An objective's surrogate loss over every pair of rows."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +14,7 @@ from multirank.engine.grouping import Shard, shards
 from multirank.engine.hinge import hinge
 from multirank.engine.logistic import logistic
 from multirank.engine.sorting import gather
-from multirank.objectives import Objective
+from multirank.objectives import Constrained, MaxMin, Objective
 from multirank.validation import LabelledRows, NothingToRank, check_choice, check_rows, check_scores
 
 SURROGATES: dict[str, Surrogate] = {
@@ -26,8 +28,9 @@ class PairwiseLoss:
     """Call it on scores to get the loss, its gradient and its hessian's diagonal, over all pairs.
 
     A pair weighs w_i·w_j times its cost. Pair weights sum to 1 for each of the objective's targets; with
-    `groups` they do so within each group, and the groups that have a pair are averaged. `MaxMin` gives the
-    loss at its starting point, equal weights.
+    `groups` they do so within each group, and the groups that have a pair are averaged. `MaxMin` and
+    `Constrained` give the loss at their starting point, equal weights. For XGBoost and LightGBM, which need
+    another scale, use `boosting_objective`.
 
     Parameters
     ----------
@@ -62,12 +65,53 @@ class PairwiseLoss:
         return self._engine.fill(values, self._engine.shares, gradient, hessian), gradient, hessian
 
 
+def boosting_objective(
+    objective: Objective,
+    Y: ArrayLike,
+    surrogate: str = "logistic",
+    groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    n_jobs: int | None = None,
+) -> Callable[[Any, Any], tuple[np.ndarray, np.ndarray]]:
+    """An objective function for XGBoost or LightGBM, in their native and their scikit-learn interfaces alike.
+
+    Train on the rows of `Y`, in their order. The labels that the library is given play no part.
+
+    Parameters
+    ----------
+    objective, Y, surrogate, groups, sample_weight, n_jobs : as in `PairwiseLoss`. The weights must be fixed ones.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> from multirank import LossAggregation
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> model = LGBMRegressor(objective=boosting_objective(LossAggregation(), X > 0), verbosity=-1)
+    >>> model.fit(X, np.zeros(200)).booster_.num_trees()
+    100
+    """
+    if isinstance(objective, MaxMin | Constrained):
+        raise ValueError(f"{type(objective).__name__} searches for its weights during a fit; use BoostedRanker")
+    loss = PairwiseLoss(objective, Y, surrogate, groups, sample_weight, n_jobs)
+
+    def derivatives(first: Any, second: Any) -> tuple[np.ndarray, np.ndarray]:
+        # The native interfaces pass (scores, data set), and scikit-learn's (labels, scores).
+        _, gradient, hessian = loss(np.ravel(second if isinstance(second, np.ndarray) else first))
+        return len(gradient) * gradient, len(hessian) * hessian  # Their thresholds expect values of order 1 a row.
+
+    return derivatives
+
+
 class PairEngine:
     """`PairwiseLoss` for inner loops: checked input, the caller's buffers, and shares that may change."""
 
-    def __init__(self, objective: Objective, rows: LabelledRows, surrogate: str, threads: int) -> None:
+    def __init__(
+        self, objective: Objective, rows: LabelledRows, surrogate: str, threads: int, allow_no_pairs: bool = False
+    ) -> None:
+        """With `allow_no_pairs`, a target that has none adds nothing, where it would otherwise be an error."""
         check_choice(surrogate, list(SURROGATES), "surrogate")
-        check_objective(objective, rows)
+        if not allow_no_pairs:
+            check_objective(objective, rows)
         self.rows, self.threads, self._surrogate = rows, threads, SURROGATES[surrogate]
         self._targets = objective.targets(rows)
         self.shares = np.array([target.share for target in self._targets])
@@ -79,7 +123,7 @@ class PairEngine:
         if surrogate == "logistic" and one_group and few_levels:
             self._grid = ClassGrid(self._targets, rows.row_weights(), threads)
         for target, pairs in zip(self._targets, self._grid.has_pairs if self._grid else self._n_groups, strict=True):
-            if pairs:
+            if pairs or allow_no_pairs:
                 continue
             if target.label is not None:
                 raise NothingToRank(f"Label {rows.names[target.label]!r} has {rows.why_undefined(target.label)}")
@@ -110,7 +154,7 @@ class PairEngine:
         """Write the derivatives of the targets' losses, summed by `shares`. The result needs `with_value`."""
         if self._grid and (value := self._grid.fill(scores, shares, gradient, hessian)) is not None:
             return float(value)
-        scales = shares / self._n_groups
+        scales = shares / np.maximum(self._n_groups, 1)
 
         def fill_shard(shard_blocks: tuple[Shard, list[Blocks]]) -> float:
             shard, by_target = shard_blocks
@@ -132,6 +176,8 @@ class PairEngine:
 def check_objective(objective: Objective, rows: LabelledRows) -> None:
     if not isinstance(objective, Objective):
         raise ValueError(f"objective must be an objective such as LabelAggregation(), not {objective!r}")
-    for label in np.flatnonzero(objective.label_weights(rows.names)):
-        if not rows.has_both_classes(label):
-            raise NothingToRank(f"Label {rows.names[label]!r} has only one class: {rows.why_undefined(label)}")
+    labels = np.flatnonzero(objective.label_weights(rows.names))
+    constant = [label for label in labels if not rows.has_both_classes(label)]
+    # An objective that merges the labels can do without one of them.
+    if constant and (type(objective).targets is Objective.targets or len(constant) == len(labels)):
+        raise NothingToRank(f"Label {rows.names[constant[0]]!r} has only one class: {rows.why_undefined(constant[0])}")

@@ -1,5 +1,6 @@
 """Intervals and paired tests: DeLong's method over rows or clusters, or the spread over groups."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.special import expit, logit, stdtr, stdtrit
 
 from multirank.engine.compiled import thread_count
 from multirank.measures.auc import AucMeter, mean_of_defined
+from multirank.measures.top_k import TopK
 from multirank.validation import LabelledRows, check_ranking, check_rows
 
 
@@ -20,6 +22,7 @@ def evaluate(
     confidence: float = 0.95,
     *,
     clusters: ArrayLike | None = None,
+    metrics: Sequence[str] = ("auc",),
 ) -> pd.DataFrame:
     """Each label's AUC, with an interval that is made on the logit scale and so stays inside [0, 1].
 
@@ -31,11 +34,13 @@ def evaluate(
     sample_weight : (rows,) sampling weights.
     confidence : of the interval.
     clusters : (rows,) ids of rows that are not independent, such as one customer's visits.
+    metrics : any of "auc", "ndcg@K" and "precision@K". Without groups, the last two take all rows as one list.
 
     Returns
     -------
     A row for each label: `auc`, `se`, `ci_low`, `ci_high`, and a `note` that says why any is NaN. With `groups`,
-    `groups_used` and `groups_left_out` count those with and without a pair.
+    `groups_used` and `groups_left_out` count those with and without a pair. Another metric adds columns such as
+    `ndcg@10`, `se_ndcg@10`, `ci_low_ndcg@10` and `ci_high_ndcg@10`.
 
     Examples
     --------
@@ -43,7 +48,7 @@ def evaluate(
     [[0.889, 0.157]]
     """
     rows = check_rows(Y, groups, sample_weight, clusters, scores=scores)
-    return evaluate_rows(rows, check_ranking(scores, len(rows)), confidence)
+    return evaluate_rows(rows, check_ranking(scores, len(rows)), confidence, metrics)
 
 
 def compare_scores(
@@ -55,17 +60,19 @@ def compare_scores(
     confidence: float = 0.95,
     *,
     clusters: ArrayLike | None = None,
+    metrics: Sequence[str] = ("auc",),
 ) -> pd.DataFrame:
     """A paired, two-sided test of each label's AUC under scores `a` minus that under `b`.
 
     Parameters
     ----------
     a, b : (rows,) each.
-    Y, groups, sample_weight, confidence, clusters : as in `evaluate`.
+    Y, groups, sample_weight, confidence, clusters, metrics : as in `evaluate`.
 
     Returns
     -------
-    A row for each label: `difference`, `se`, `ci_low`, `ci_high`, `z`, `p_value` and `note`.
+    A row for each label: `difference`, `se`, `ci_low`, `ci_high`, `z`, `p_value` and `note`. Another metric
+    than the AUC adds the same with its name, such as `difference_ndcg@10`.
 
     Examples
     --------
@@ -73,23 +80,32 @@ def compare_scores(
     [0.25]
     """
     rows = check_rows(Y, groups, sample_weight, clusters, a=a, b=b)
-    return compare_rows(rows, check_ranking(a, len(rows), "a"), check_ranking(b, len(rows), "b"), confidence)
+    return compare_rows(rows, check_ranking(a, len(rows), "a"), check_ranking(b, len(rows), "b"), confidence, metrics)
 
 
-def evaluate_rows(rows: LabelledRows, scores: np.ndarray, confidence: float = 0.95) -> pd.DataFrame:
-    auc, parts = auc_parts(rows, scores)
-    spread = spread_of(rows, parts)
-    columns = {"auc": auc, **_bounded_interval(auc, spread, confidence)}
-    if rows.groups is not None:
-        used = np.count_nonzero(parts == parts, axis=1)
-        columns |= {"groups_used": used, "groups_left_out": parts.shape[1] - used}
-    return _table(rows, columns, auc, spread)
+def evaluate_rows(
+    rows: LabelledRows, scores: np.ndarray, confidence: float = 0.95, metrics: Sequence[str] = ("auc",)
+) -> pd.DataFrame:
+    columns, found = {}, []
+    for metric in _check_metrics(metrics):
+        value, parts = _measure(rows, scores, metric)
+        found.append((value, spread := _spread(rows, parts, metric)))
+        columns |= {metric: value} | _named(_bounded_interval(value, spread, confidence), metric)
+        if rows.groups is not None:
+            used = np.count_nonzero(parts == parts, axis=1)
+            columns |= _named({"groups_used": used, "groups_left_out": parts.shape[1] - used}, metric)
+    return _table(rows, columns, found)
 
 
-def compare_rows(rows: LabelledRows, a: np.ndarray, b: np.ndarray, confidence: float = 0.95) -> pd.DataFrame:
-    (auc_a, parts_a), (auc_b, parts_b) = auc_parts(rows, a), auc_parts(rows, b)
-    spread = spread_of(rows, parts_a - parts_b)
-    return _table(rows, _paired_test(auc_a - auc_b, spread, confidence), auc_a - auc_b, spread)
+def compare_rows(
+    rows: LabelledRows, a: np.ndarray, b: np.ndarray, confidence: float = 0.95, metrics: Sequence[str] = ("auc",)
+) -> pd.DataFrame:
+    columns, found = {}, []
+    for metric in _check_metrics(metrics):
+        (value_a, parts_a), (value_b, parts_b) = _measure(rows, a, metric), _measure(rows, b, metric)
+        found.append((value_a - value_b, _spread(rows, parts_a - parts_b, metric)))
+        columns |= _named(_paired_test(*found[-1], confidence), metric)
+    return _table(rows, columns, found)
 
 
 @dataclass(frozen=True)
@@ -139,6 +155,31 @@ def spread_of(rows: LabelledRows, parts: np.ndarray) -> Spread:
     return Spread(np.sqrt(variances), freedom, np.array(counts))
 
 
+def _check_metrics(metrics: Sequence[str]) -> Sequence[str]:
+    if not metrics:
+        raise ValueError("metrics must name at least one metric")
+    return [metrics] if isinstance(metrics, str) else metrics
+
+
+def _named(columns: dict[str, np.ndarray], metric: str) -> dict[str, np.ndarray]:
+    return columns if metric == "auc" else {f"{name}_{metric}": values for name, values in columns.items()}
+
+
+def _measure(rows: LabelledRows, scores: np.ndarray, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """Like `auc_parts`. One list has no parts to average, so its bootstrap samples stand in for them."""
+    if metric == "auc":
+        return auc_parts(rows, scores)
+    by_group = (top := TopK.parse(metric)).by_group(rows, scores)
+    return mean_of_defined(by_group), top.resampled(rows, scores) if rows.groups is None else by_group
+
+
+def _spread(rows: LabelledRows, parts: np.ndarray, metric: str) -> Spread:
+    if metric == "auc" or rows.groups is not None:
+        return spread_of(rows, parts)
+    places = np.full(len(parts), min(TopK.parse(metric).k, len(rows)))
+    return Spread(pd.DataFrame(parts).std(axis=1).to_numpy(), np.maximum(places - 1.0, 1), places)
+
+
 def _influence(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """How far each value pulls their weighted mean."""
     shares = weights / weights.sum()
@@ -175,11 +216,12 @@ def _paired_test(difference: np.ndarray, spread: Spread, confidence: float) -> d
     }
 
 
-def _table(rows: LabelledRows, columns: dict[str, np.ndarray], estimate: np.ndarray, spread: Spread) -> pd.DataFrame:
+def _table(rows: LabelledRows, columns: dict[str, np.ndarray], found: list[tuple[np.ndarray, Spread]]) -> pd.DataFrame:
+    values, errors = sum(value for value, _ in found), sum(spread.se for _, spread in found)  # Any NaN stays.
     unit = "row" if rows.clusters is None else "cluster"
     too_few = "no interval: " + (f"a class has one {unit}" if rows.groups is None else "only one group has a pair")
     notes = [
         f"undefined: {rows.why_undefined(label)}" if np.isnan(value) else too_few if np.isnan(se) else ""
-        for label, (value, se) in enumerate(zip(estimate, spread.se, strict=True))
+        for label, (value, se) in enumerate(np.column_stack([values, errors]))
     ]
     return pd.DataFrame({**columns, "note": notes}, index=pd.Index(rows.names, name="label"))

@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import ClassifierTags, Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from multirank.atomic import write_bytes
 from multirank.engine.loss import check_objective
 from multirank.measures.auc import AucMeter
 from multirank.objectives import LabelAggregation, Objective, objective_from_dict, objective_to_dict
@@ -168,6 +169,25 @@ class Ranker(BaseEstimator, ABC):
     def save(self, path: str | Path) -> None:
         """Write one file that `multirank.load` opens."""
         write_model(path, {"ranker": self.to_dict()})
+
+    def export_onnx(self, path: str | Path) -> None:
+        """Write an ONNX model with one input of shape (rows, 1) for each feature column, whose output is the score."""
+        from multirank.rankers.onnx_export import to_onnx
+
+        check_is_fitted(self)
+        write_bytes(path, to_onnx(self))
+
+    @property
+    def feature_importances_(self) -> pd.Series:
+        """Each input column's share of what the model uses, by name. The shares sum to 1."""
+        check_is_fitted(self)
+        columns = [column for column, _ in self.encoder_.features()] if self.encoder_ else self.feature_names()
+        shares = pd.Series(self._importances(), columns).groupby(level=0).sum()
+        return (shares / shares.sum()).reindex(self.encoder_.names_in_ if self.encoder_ else columns, fill_value=0.0)
+
+    def _importances(self) -> np.ndarray:
+        """Of the encoded features, in any unit."""
+        raise AttributeError(f"{type(self).__name__} has no feature_importances_")
 
     def to_dict(self) -> dict[str, Any]:
         check_is_fitted(self)

@@ -36,6 +36,7 @@ class BlendedRanker(Ranker):
     label_weights_ : (labels,), the objective's weights. For `MaxMin` and `Constrained`, those that it reached.
     blend_weights_ : (labels,), so that `predict(X)` is `predict_proba(X) @ blend_weights_`.
     boosters_ : a `lightgbm.Booster` for each label.
+    feature_importances_ : each column's share of the splits' gain and of the linear weights, by `label_weights_`.
     label_names_, encoder_
 
     Examples
@@ -106,6 +107,9 @@ class BlendedRanker(Ranker):
 
     def _blend(self, chances: np.ndarray) -> np.ndarray:
         return np.einsum("rl,l", chances, self.blend_weights_)  # Unlike BLAS, the same for a row in any batch.
+
+    def _importances(self) -> np.ndarray:
+        return self.chances_.importances() @ self.label_weights_
 
     def _state(self) -> dict[str, Any]:
         weights = {"blend_weights": self.blend_weights_, "maxmin_weights": self.maxmin_weights_}

@@ -39,6 +39,7 @@ class BoostedRanker(Ranker):
     ----------
     booster_ : the `lightgbm.Booster`, which knows the features' names and categories.
     label_weights_ : (labels,), summing to 1. For `MaxMin`, the weights that it reached.
+    feature_importances_ : each column's share of the splits' gain.
     n_estimators_, label_names_, encoder_
 
     Examples
@@ -89,6 +90,9 @@ class BoostedRanker(Ranker):
 
     def predict_encoded(self, features: Any) -> np.ndarray:
         return np.asarray(self.booster_.predict(features, num_threads=thread_count(self.n_jobs)))
+
+    def _importances(self) -> np.ndarray:
+        return self.booster_.feature_importance("gain")
 
     def _state(self) -> dict[str, Any]:
         return {"trees": self.booster_.model_to_string()}

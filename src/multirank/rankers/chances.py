@@ -32,6 +32,14 @@ class ChanceModel:
             logits += self.scaler.linear_scores(features, self.coefficients)
         return expit(logits)
 
+    def importances(self) -> np.ndarray:
+        """Features by labels: the shares of the trees' gain plus those of the linear part's squared weights."""
+        parts = [np.column_stack([booster.feature_importance("gain") for booster in self.boosters])]
+        if self.scaler is not None and self.coefficients is not None:
+            parts.append(np.zeros(parts[0].shape))
+            np.add.at(parts[1], [column for column, _ in self.scaler.sources()], self.coefficients**2)
+        return np.sum([part / np.maximum(part.sum(axis=0), 1e-300) for part in parts], axis=0)
+
     def to_dict(self) -> dict[str, Any]:
         boosters = [booster.model_to_string() for booster in self.boosters]
         return vars(self) | {"boosters": boosters, "scaler": self.scaler and self.scaler.to_dict()}

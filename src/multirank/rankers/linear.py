@@ -33,7 +33,8 @@ class LinearRanker(Ranker):
 
     Attributes
     ----------
-    coef_ : (features,).
+    coef_ : (features,). `weights_` has them by name, in the columns' own units.
+    feature_importances_ : each column's share of the coefficients, each times its feature's spread.
     label_weights_ : (labels,), summing to 1. For `MaxMin`, the weights that it reached.
     n_iter_, label_names_, encoder_
 
@@ -46,6 +47,7 @@ class LinearRanker(Ranker):
 
     trainer = LinearTrainer
     coef_: np.ndarray
+    spreads_: np.ndarray
     n_iter_: int
 
     def __init__(
@@ -76,6 +78,17 @@ class LinearRanker(Ranker):
     def predict_encoded(self, features: Any) -> np.ndarray:
         return Design(features, thread_count(self.n_jobs)).scores(self.coef_)
 
+    @property
+    def weights_(self) -> pd.Series:
+        """`coef_` by the features' names, with each number's in the units of its own column."""
+        weights = self.coef_.copy()
+        if self.encoder_ and self.encoder_.scaler_:
+            weights[: len(self.encoder_.scaler_.deviation)] /= self.encoder_.scaler_.deviation
+        return pd.Series(weights, self.feature_names())
+
+    def _importances(self) -> np.ndarray:
+        return np.abs(self.coef_) * self.spreads_
+
     def _new_encoder(self, frame: pd.DataFrame) -> TableEncoder:
         if (
             self.encoder is None
@@ -88,8 +101,8 @@ class LinearRanker(Ranker):
         return super()._new_encoder(frame)
 
     def _state(self) -> dict[str, Any]:
-        return {"coefficients": self.coef_.tolist(), "n_iter": self.n_iter_}
+        return {"coefficients": self.coef_.tolist(), "spreads": self.spreads_, "n_iter": self.n_iter_}
 
     def _restore(self, state: dict[str, Any]) -> None:
         self.coef_ = np.array(state["coefficients"], dtype=float).reshape(len(self.feature_names()))
-        self.n_iter_ = state["n_iter"]
+        self.spreads_, self.n_iter_ = np.array(state["spreads"]), state["n_iter"]

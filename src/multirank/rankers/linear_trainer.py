@@ -87,7 +87,7 @@ class LinearTrainer(Trainer):
         elif not converged:
             message = "The fit stalled short of its optimum; look for extreme values in X"
             warnings.warn(message, ConvergenceWarning, stacklevel=5)
-        return {"coef_": self._coefficients, "n_iter_": n_iter}
+        return {"coef_": self._coefficients, "spreads_": self._spreads, "n_iter_": n_iter}
 
     def _loss(self, engine: PairEngine, shares: np.ndarray, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         """The penalised loss and its gradient."""

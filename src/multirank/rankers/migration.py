@@ -17,6 +17,8 @@ def from_version_1(document: Document) -> Document:
     ranker["params"] = ranker["params"] | {"encoder": None}
     if ranker["model"] == "lightgbm":
         ranker["params"]["preset"] = "lightgbm"
+    else:
+        ranker["spreads"] = np.ones(len(ranker["coefficients"]))  # They were not kept.
     categories = dict(ranker.get("categories", []))
     if "encoder" in document:
         return {"ranker": _with_table_encoder(ranker, document, categories), "roles": None}

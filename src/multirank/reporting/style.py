@@ -1,7 +1,9 @@
 """One look for every figure, and the parts that figures share."""
 
 import textwrap
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
@@ -12,6 +14,7 @@ import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from multirank.atomic import atomic_path
 from multirank.objectives import objective_titles
@@ -68,10 +71,29 @@ class Style:
                 figure.supxlabel(note, fontsize="small")
             if self.titles:
                 figure.suptitle(textwrap.fill(caption, int(figure.get_figwidth() * 118 / self.font_size)))
+            find_fonts(figure)
             for path in paths:
                 undated = {"CreationDate": None} if Path(path).suffix == ".pdf" else {"Software": None}
                 with atomic_path(path) as scratch:
                     figure.savefig(scratch, metadata=undated | {"Title": caption})
+
+
+def find_fonts(figure: Figure) -> None:
+    """Add installed fonts for any letters that the figure's own font lacks, or say what to install."""
+    texts = [text for text in figure.findobj(Text) if not text.get_text().isascii()]
+    lacking = {ord(letter) for text in texts for letter in text.get_text() if not letter.isspace()}
+    lacking -= font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap().keys()
+    for path in sorted(font_manager.findSystemFonts()) if lacking else ():
+        with suppress(RuntimeError, OSError, NotImplementedError):  # Such as a font of bitmaps.
+            if lacking & (font := font_manager.get_font(path)).get_charmap().keys():
+                font_manager.fontManager.addfont(path)
+                lacking -= font.get_charmap().keys()
+                for text in texts:
+                    text.set_fontfamily([*text.get_fontfamily(), font.family_name])
+    if lacking:
+        advice = "Install a font with that script, such as Noto (Debian: fonts-noto-core or fonts-noto-cjk)"
+        warnings.warn(f"No installed font can draw {chr(min(lacking))!r}. {advice}", stacklevel=2)
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
 
 
 def looks(titles: dict[str, str] | None = None) -> dict[str, dict[str, Any]]:

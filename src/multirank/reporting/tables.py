@@ -132,3 +132,24 @@ def _notes(numbers: pd.DataFrame, has_rivals: bool) -> list[str]:
         notes.append(f"AUC is a mean over groups. Groups without a pair are left out, on average in a trial: {counts}.")
     causes = dict.fromkeys(part for note in numbers.get("note", []) for part in note.split("; ") if part)
     return notes + ([f"Notes: {'; '.join(causes)}."] if causes else [])
+
+
+def lay_out_metrics(found: pd.DataFrame, metrics: Sequence[str], caption: str) -> Table:
+    """The result of `evaluate` or of `compare_scores`: a row for each label and metric."""
+    paired = any(name.startswith("difference") for name in found)
+    spell = (lambda value: f"{value:+.4f}") if paired else (lambda value: f"{value:.4f}")
+    rows = []
+    for label, row in found.iterrows():
+        for metric in metrics:
+            end = "" if metric == "auc" else f"_{metric}"
+            value, low, high = row[f"difference{end}" if paired else metric], row[f"ci_low{end}"], row[f"ci_high{end}"]
+            texts = [
+                "undefined" if pd.isna(value) else spell(value),
+                "" if pd.isna(low) else f"[{spell(low)}, {spell(high)}]",
+            ]
+            rows.append(
+                list(map(Cell, [str(label), metric, *texts, *([f"{row[f'p_value{end}']:.3g}"] if paired else [])]))
+            )
+    header = ["Label", "Metric", "Difference" if paired else "Value", "95% interval", *["p"] * paired]
+    notes = [f"{label}: {note}" for label, note in found["note"].items() if note]
+    return Table(caption, header, "llrrr"[: len(header)], [rows], notes)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from multirank.reporting.style import Style, looks
+from multirank.reporting.style import Style, find_fonts, looks
 
 
 def plot_pareto_front(front: pd.DataFrame) -> Figure:
@@ -21,7 +21,9 @@ def plot_pareto_front(front: pd.DataFrame) -> Figure:
     'AUC, click'
     """
     with Style().applied():
-        return draw_trade_off(front, Style())
+        figure = draw_trade_off(front, Style())
+        find_fonts(figure)
+    return figure
 
 
 def draw_trade_off(front: pd.DataFrame, style: Style, titles: dict[str, str] | None = None) -> Figure:

@@ -30,6 +30,7 @@ def compare_objectives(
     clusters: ArrayLike | None = None,
     *,
     times: ArrayLike | None = None,
+    baseline: ArrayLike | None = None,
     objectives: Mapping[str, Objective] | Callable[[list[Any]], Mapping[str, Objective]] | None = None,
     cv: Any = 5,
     test: tuple[Any, ...] | None = None,
@@ -46,8 +47,8 @@ def compare_objectives(
     Parameters
     ----------
     ranker : an unfitted ranker, or a Pipeline that ends in one. Its own objective plays no part.
-    X, Y, groups, sample_weight, clusters, times : as in a ranker's `fit`. Groups and clusters are never divided,
-        and with `times` the test rows come after the training rows.
+    X, Y, groups, sample_weight, clusters, times, baseline : as in a ranker's `fit`. Groups and clusters are never
+        divided, and with `times` the test rows come after the training rows.
     objectives : by name, or a function that gives them for the labels' names. The default is each label alone,
         `laa`, `loa` and `maxmin`.
     cv : the number of trials of five-fold cross-validation, a `Split`, a scikit-learn splitter, or (train, test)
@@ -73,7 +74,7 @@ def compare_objectives(
     >>> table["objective"].tolist()
     ['click', 'buy', 'laa', 'loa', 'maxmin']
     """
-    rows = check_rows(Y, groups, sample_weight, clusters, times, X=X)
+    rows = check_rows(Y, groups, sample_weight, clusters, times, baseline, X=X)
     verbose = getattr(final_ranker(ranker), "verbose", False)
     X = splittable(ranker, X, rows)
     if objectives is None:

@@ -9,7 +9,6 @@ import pandas as pd
 
 from multirank.atomic import atomic_path
 from multirank.splits import Partition, Split
-from multirank.tabular.names import find_column
 from multirank.tabular.roles import Roles, row_ids
 from multirank.validation import LabelledRows
 
@@ -51,7 +50,7 @@ def _without_leaks(table: pd.DataFrame, roles: Roles, rows: LabelledRows) -> Lab
     from multirank.selection.leaks import guard_against_leaks  # It loads LightGBM, which only a user's table needs.
 
     features = roles.feature_columns(table.columns)
-    ignored = table[[find_column(name, table.columns) for name in roles.ignore]]
+    ignored = table[roles.other_columns(table.columns)]
     return guard_against_leaks(roles.encoder(features), table[features], rows, ignored)
 
 

@@ -34,6 +34,7 @@ def parse(
     files: list[Path],
     max_rows: int | None,
     keep: Sequence[str],
+    header: bool | None,
     official_sha256: Sequence[str],
     *,
     table: Path,
@@ -48,7 +49,7 @@ def parse(
     if name is None:
         from multirank.study.datasets import own
 
-        parsed = own.parse(files, keep, max_rows)
+        parsed = own.parse(files, keep, max_rows, header)
     else:
         module = dataset_module(name)
         parsed = module.parse(module.locate(files[0]) if generated else files, matrix, max_rows)

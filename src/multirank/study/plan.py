@@ -40,6 +40,7 @@ class DataSet:
     split_by: str | None = None
     file: str | None = None
     test: str | None = None
+    header: bool | None = None
     shuffle: bool = False
     caveat: str = ""
     scaling: str | None = None
@@ -205,8 +206,10 @@ def _dataset(name: str, entry: Mapping[str, Any], seed: int) -> DataSet:
     try:
         if "file" not in given and name not in DATASETS:
             raise ValueError(f"it needs a file, since it is none of {', '.join(DATASETS)}")
-        if "file" not in given and "test" in given:
-            raise ValueError("test needs a file of your own")
+        if "file" not in given and (idle := given.keys() & {"test", "header", "shuffle"}):
+            raise ValueError(f"{idle.pop()} needs a file of your own")
+        if name not in DATASETS and (idle := given.keys() & {"source", "official_sha256"}):
+            raise ValueError(f"{idle.pop()} cannot apply to a file of your own")
         if not (labels := given.pop("labels", None) or (name in DATASETS and dataset_module(name).LABELS)):
             raise ValueError("it needs labels")
         labels = dict(labels) if isinstance(labels, Mapping) else {rule: rule for rule in labels}

@@ -1,5 +1,6 @@
 """Read a column's cells as numbers, dates or categories."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
@@ -32,8 +33,15 @@ _MISSING_AMONG_VALUES = pa.array([*MISSING, "none", "nat", "-", "--", "–", "?"
 _LONGEST_VALUE = 64
 # Such digits are an id: as a number it would lose its zeros or its last places.
 _PADDED, _LONG = r"^0\d+$", r"^[+-]?\d{16,}$"
+_DECIMAL_POINT = r"\.(?:\d{1,2}|\d{4,})$|^-?(?:0|\d{4,})\.\d"  # Such a point cannot mark thousands.
+_POINT_OR_CODE = rf"\.|{_PADDED}|{_LONG}"
+_PLAINLY_MISSING = pa.array(["NA", "N/A", "n/a", "null", "NULL", "None", "?"], pa.large_string())
 _CELLS_SAMPLED = 200
 _NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
+
+
+class AmbiguousCell(ValueError):
+    """A number or a date can be read in two ways."""
 
 
 class _Column(NamedTuple):
@@ -47,30 +55,62 @@ class _Column(NamedTuple):
 
 
 def type_columns(
-    cells: pd.DataFrame, known: Collection[str] = (), keep: Collection[str] = ()
+    cells: pd.DataFrame, known: Collection[str] = (), keep: Collection[str] = (), proven: Collection[str] = ()
 ) -> tuple[pd.DataFrame, list[str]]:
     """Give each column but those to `keep` the type that all its cells fit, and list the conventions at work.
 
     `1,234` and `01/02/2024` follow the table's other columns, or else the `known` conventions, unless those are
-    of a file with another separator. A column in doubt stays text, so that it is refused only where it is used.
+    of a file with another separator. `proven` is what other rows of the same file have shown. A column in
+    doubt stays text, so that it is refused only where it is used.
     """
-    separator = cells.attrs.get("separator")
-    origin = [f"separator {separator}"] if separator else [each for each in known if each.startswith("separator")]
-    known = known if set(origin) <= set(known) else ()
-    untyped = [name for name, dtype in cells.dtypes.items() if name not in keep and not _is_typed(dtype)]
-    typed = {name: _plain(cells[name]) for name in untyped}
-    candidates = {name: _candidates(column) for name, column in typed.items() if _is_text(column)}
-    proven = {next(iter(readings)) for _, readings in candidates.values() if len(readings) == 1} & set(OPPOSITE)
-    for name, (column, readings) in candidates.items():
+    typed, shown = type_and_prove(cells, known, keep, proven)
+    known = _applicable(known, cells.attrs.get("separator"))
+    return typed, sorted(shown | {each for each in known if OPPOSITE.get(each) not in shown})
+
+
+def type_and_prove(
+    cells: pd.DataFrame, known: Collection[str], keep: Collection[str], proven: Collection[str]
+) -> tuple[pd.DataFrame, set[str]]:
+    """Like `type_columns`, but the conventions are only those that the file itself shows."""
+    separator, shown = cells.attrs.get("separator"), set(proven)
+    untyped = {name for name, dtype in cells.dtypes.items() if name not in keep and not _is_typed(dtype)}
+    if not untyped:
+        return cells, shown
+    columns: dict[Any, Any] = dict(_without_attrs(cells).items())
+    candidates = {}
+    for name in untyped:
+        columns[name] = column = _plain(columns[name])
+        if plain := plain_numbers(column):
+            columns[name], shown = whole_if_possible(plain[0]), shown | plain[1]
+        elif _is_text(column):
+            candidates[name] = _candidates(column)
+    shown |= {next(iter(readings)) for _, readings in candidates.values() if len(readings) == 1} & set(OPPOSITE)
+    for name, (distinct, readings) in candidates.items():
         # Semicolons separate cells where a point marks thousands.
-        values = _choose(column, readings, [proven, known], point_by_default=separator != ";")
+        values = _choose(distinct, readings, [shown, _applicable(known, separator)], point_by_default=separator != ";")
         if values is not None:
-            typed[name] = pd.Series(_whole_if_possible(column.spread(values)), index=cells.index)
-    conventions = [
-        *origin,
-        *sorted(proven | {each for each in known if OPPOSITE.get(each, each) not in proven} - set(origin)),
-    ]
-    return (pd.DataFrame(dict(cells.items()) | typed, copy=False) if typed else cells), conventions
+            columns[name] = whole_if_possible(distinct.spread(values))
+    return pd.DataFrame(columns, cells.index, copy=False), shown
+
+
+def plain_numbers(column: pd.Series) -> tuple[np.ndarray, set[str]] | None:
+    """The quick way for text that can mean only one thing: its numbers, and the convention that it proves, if any."""
+    if not _is_text(column):
+        return None
+    texts = pa.array(column)
+    try:
+        head = _without_missing(texts[:_CELLS_SAMPLED])
+        head.cast(pa.float64())
+        proves_point = pc.any(pc.match_substring_regex(head, _DECIMAL_POINT)).as_py()
+        if not proves_point and pc.any(pc.match_substring_regex(texts, _POINT_OR_CODE)).as_py():
+            return None
+        try:
+            values = texts.cast(pa.float64())
+        except pa.ArrowInvalid:
+            values = _without_missing(texts).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return values.to_numpy(zero_copy_only=False), {POINT} if proves_point else set()
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
@@ -102,6 +142,24 @@ def as_text(values: Any) -> pd.Series:
     values = pd.Series(values)
     text = values.astype("str")
     return text.str.removesuffix(".0") if values.dtype.kind == "f" else text
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):
+        return value.decode() if value.isascii() and value.decode().isprintable() else value.hex()
+    return "" if value is None else str(value)
+
+
+def arrow_text(values: Any) -> Any:
+    """An Arrow array of any type as text."""
+    kind = values.type
+    if pa.types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
+        return pa.array([cell_text(cell) or None for cell in values.to_pylist()], pa.large_string())
+    return values.cast(pa.large_string())
 
 
 def distinct_values(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
@@ -145,18 +203,36 @@ def refuse_spoilt_values(column: pd.Series) -> None:
         raise ValueError(f"{error}. Correct it, ignore the column, or list it as categorical or text") from None
 
 
-def refuse_cells(column: pd.Series, wrong: np.ndarray, reason: str) -> None:
+def refuse_cells(column: pd.Series, wrong: np.ndarray, reason: str, kind: type[ValueError] = ValueError) -> None:
     """Raise a ValueError about the first cell that is `wrong`, if any."""
     if wrong.any():
         position = int(wrong.argmax())
         cell, row = column.iloc[position], column.index[position]
         shown = "empty" if pd.isna(cell) else repr(str(cell)[:_LONGEST_VALUE])
         number = row + 1 if pd.api.types.is_integer(row) else position + 1
-        raise ValueError(f"Column {column.name!r} is {shown} in data row {number}, {reason}")
+        raise kind(f"Column {column.name!r} is {shown} in data row {number}, {reason}")
 
 
 def _is_text(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.StringDtype)
+
+
+def _applicable(known: Collection[str], separator: str | None) -> set[str]:
+    """Conventions hold for a file with the same separator, and for a table that comes from no such file."""
+    if separator is None:
+        return set(known)
+    return set(known) if f"separator {separator}" in known else {f"separator {separator}"}
+
+
+def _without_attrs(cells: pd.DataFrame) -> pd.DataFrame:
+    """pandas would copy them for every column."""
+    bare = cells.copy(deep=False)
+    bare.attrs = {}
+    return bare
+
+
+def _without_missing(texts: Any) -> Any:
+    return pc.if_else(pc.is_in(texts, _PLAINLY_MISSING), None, texts)
 
 
 def _is_typed(dtype: Any) -> bool:
@@ -196,10 +272,7 @@ def _from_arrow(column: pd.Series) -> pd.Series:
     elif pa.types.is_decimal(values.type) and values.type.scale > 0:
         values = values.cast("string").cast("float64")
     elif not pa.types.is_floating(values.type) and not (pa.types.is_integer(values.type) and not values.null_count):
-        try:
-            values = values.cast("large_string")
-        except pa.ArrowException:
-            values = pa.array([None if cell is None else str(cell) for cell in values.to_pylist()], "string")
+        values = arrow_text(values)
     return values.to_pandas().set_axis(column.index).rename(column.name)
 
 
@@ -270,11 +343,16 @@ def _convert(cells: pd.Series, read: Callable[[pa.Array], Readings], kind: str, 
         best, other = ranked[0], ranked[-1]
         refuse_cells(cells, column.spread(pd.isna(best) * 1.0) == 1, f"which is not {kind} like the others")
         doubt = f"which is ambiguous ({' or '.join(readings)}); write it like {example}"
-        refuse_cells(cells, column.spread((best != other) * 1.0) == 1, doubt)
+        refuse_cells(cells, column.spread((best != other) * 1.0) == 1, doubt, AmbiguousCell)
         values = best
     return column.spread(values)
 
 
-def _whole_if_possible(values: np.ndarray) -> np.ndarray:
-    whole = values.dtype.kind == "f" and (np.abs(values) < 2**53).all() and (values == values.round()).all()
+def whole_if_possible(values: np.ndarray) -> np.ndarray:
+    whole = (
+        values.dtype.kind == "f"
+        and (values[:9] % 1 == 0).all()
+        and (np.abs(values) < 2**53).all()
+        and (values == values.round()).all()
+    )
     return values.astype(np.int64) if whole else values

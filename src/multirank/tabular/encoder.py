@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from multirank.tabular.cells import refuse_spoilt_values, type_columns
+from multirank.tabular.cells import refuse_spoilt_values, type_and_prove, type_columns
 from multirank.tabular.features import Category, Date, Number
 from multirank.tabular.names import find_column, find_columns, listing
 from multirank.tabular.scaling import SCALINGS, Scaler
@@ -117,19 +117,23 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """The features of other rows. Columns match by name, in any order, and spare ones are passed over."""
-        frame = as_frame(X)
-        if frame is None or not self.by_name_ or _with_names(frame) is not frame:
-            frame = self._by_position(X if frame is None else frame)
-        names = find_columns(list(self.codings_), frame.columns)
-        # A category stays text, however numeric its cells here may look.
-        values = [
-            n for n, coding in zip(names, self.codings_.values(), strict=True) if isinstance(coding, Number | Date)
-        ]
-        typed = type_columns(frame, self.conventions_, keep=set(frame.columns) - set(values))[0]
-        matrix, words = self._encode(typed, names, [None] * len(names))
+        typed = self.read(X)[0]
+        matrix, words = self._encode(
+            typed, find_columns(list(self.codings_), typed.columns), [None] * len(self.codings_)
+        )
         if len(matrix) > 1 and (empty := self._empty_columns(matrix)):
             warnings.warn(EmptyFeatureWarning(empty), stacklevel=2)
         return _beside(matrix if self.scaler_ is None else self.scaler_.transform(matrix), words)
+
+    def read(self, X: Any, proven: Collection[str] = ()) -> tuple[pd.DataFrame, set[str]]:
+        """The table with its numbers and dates typed, and the conventions that it shows beside those `proven`."""
+        frame = as_frame(X)
+        if frame is None or not self.by_name_ or _with_names(frame) is not frame:
+            frame = self._by_position(X if frame is None else frame)
+        names = zip(find_columns(list(self.codings_), frame.columns), self.codings_.values(), strict=True)
+        # A category stays text, however numeric its cells here may look.
+        values = {name for name, coding in names if isinstance(coding, Number | Date)}
+        return type_and_prove(frame, self.conventions_, set(frame.columns) - values, proven)
 
     def features(self) -> list[tuple[str, str]]:
         """For each feature, the column that it comes from and its own name."""

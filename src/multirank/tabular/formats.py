@@ -1,137 +1,120 @@
-"""Cells from delimited text, workbooks, JSON Lines and Parquet."""
+"""Cells from workbooks, JSON, ARFF and Parquet, each read by its usual library."""
 
-import csv
 import json
 import re
 import warnings
 from collections.abc import Iterator
 from io import BytesIO, TextIOWrapper
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
+from zipfile import ZipFile, is_zipfile
 
-import pandas as pd
 import pyarrow as pa
 
-from multirank.tabular.grid import MAX_COLUMNS, column_names, grid_cells, text_column
+from multirank.tabular.cells import arrow_text, cell_text
+from multirank.tabular.grid import MAX_COLUMNS, Grid, column_names, text_cells
+from multirank.tabular.packed import check_unpacked_size
 
-MAX_CELL_LENGTH = 10_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SEPARATORS = frozenset(",;\t|")
-_SNIFFED_BYTES = 1 << 18
-_QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
-_TABLE_LINES = 6  # So many in a row with one separator are the table, and no title.
-
-
-def decode(data: bytes, source: str) -> bytes:
-    """The same text in UTF-8."""
-    from charset_normalizer import from_bytes
-
-    # The library's own ranking takes some valid UTF-8, such as a column of "−1", for a code page.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None:
-        raise ValueError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    if match.encoding == "cp1252":
-        warnings.warn(f"{source}: not Unicode, so read as Windows-1252 (Western European)", stacklevel=2)
-    return str(match).encode()
+MAX_NESTING = 32
+MAX_CELLS = 2_000_000_000
+PARQUET_BATCH_CELLS = 1_500_000
+_TOO_DEEP = f"its JSON is nested more deeply than the limit of {MAX_NESTING} levels"
 
 
-def delimited_cells(text: bytes, source: str) -> pd.DataFrame:
-    separator = _sniff_separator(text)
-    cells = grid_cells(_delimited_rows(text, separator), source)
-    cells.attrs["separator"] = separator
-    return cells
-
-
-def workbook_cells(stream: BinaryIO, source: str) -> pd.DataFrame:
+def workbook_table(data: bytes, source: str, header: bool | None) -> pa.Table:
     """The first visible sheet that is large enough to hold a table."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    if is_zipfile(BytesIO(data)):
+        check_unpacked_size(sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()), len(data))
     try:
-        book = CalamineWorkbook.from_filelike(stream)
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in visible]
     except CalamineError as error:
-        raise ValueError(f"not a readable workbook: {error}") from None
+        raise ValueError(f"not a readable workbook ({error}); if it is a zip archive, unpack it") from None
     sheets = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1]
     if not sheets:
-        return pd.DataFrame()
+        return pa.table({})
     if len(sheets) > 1:
         warnings.warn(f"{source}: read only the sheet {sheets[0].name!r} of {len(sheets)}", stacklevel=2)
-    rows = ([_cell_text(cell) for cell in row] for row in sheets[0].iter_rows())
-    return grid_cells(enumerate(rows, 1), source)
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        return enumerate(([cell_text(cell) for cell in row] for row in sheets[0].iter_rows()), 1)
+
+    grid = Grid.find(rows(), source, header)
+    table = grid.table((line, row) for line, row in rows() if line >= grid.first_line)
+    grid.report_empty_rows(source)
+    return table
 
 
-def json_cells(text: bytes) -> pd.DataFrame:
-    """One object a line, or one array of objects. An absent key is a missing cell."""
-    is_array = text.lstrip().startswith(b"[")
-    records = json.loads(text) if is_array else _json_lines(text)
+def json_table(text: bytes) -> pa.Table:
+    """One object a line, or one array of objects. An absent key is a missing cell, and `a.b` names a nested one."""
     columns: dict[str, list[str]] = {}
-    for row, record in enumerate(records):
-        if not isinstance(record, dict):
-            raise ValueError(f"record {row + 1} is not a JSON object")
-        for key in record:
-            if key not in columns and len(columns) <= MAX_COLUMNS:
-                columns[key] = [""] * row
-        for key, cells in columns.items():
-            cells.append(_cell_text(record.get(key)))
-        if len(columns) > MAX_COLUMNS:
-            break
-    named = zip(column_names(list(columns)), columns.values(), strict=True)
-    return pd.DataFrame({name: text_column(pa.array(cells, "large_string")) for name, cells in named})
+    try:
+        for row, record in enumerate(json.loads(text) if text.lstrip().startswith(b"[") else _json_lines(text)):
+            if not isinstance(record, dict):
+                raise ValueError(f"record {row + 1} is not a JSON object")
+            for key, value in _flattened(record, "", 1):
+                cells = columns.setdefault(key, [])
+                if len(cells) > row:
+                    raise ValueError(f"record {row + 1} has two fields named {key!r}")
+                cells += [""] * (row - len(cells)) + [cell_text(value)]
+            if len(columns) > MAX_COLUMNS:
+                break
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+    # A field that is null in some records and an object in others is only its parts.
+    parents = {key.rpartition(".")[0] for key in columns}
+    columns = {key: cells for key, cells in columns.items() if key not in parents or any(cells)}
+    names = column_names(list(columns))
+    return pa.table([text_cells(cells + [""] * (row + 1 - len(cells))) for cells in columns.values()], names)
 
 
-def parquet_cells(data: bytes) -> pd.DataFrame:
+def arff_table(text: bytes) -> pa.Table:
+    """Dense or sparse. An absent value of a sparse row is 0, or an attribute's first nominal value."""
+    import arff
+
+    content = re.sub(r"(?im)^(\s*@attribute\s.*?\s)date(?:\s.*)?$", r"\1string", text.decode())  # It knows no dates.
+    try:
+        document = arff.loads(re.sub(r"(?im)^(@\w+)\t", r"\1 ", content), return_type=arff.DENSE_GEN)
+        grid = Grid(column_names([name for name, _ in document["attributes"]]), 1)
+        return grid.table(enumerate(([cell_text(cell) for cell in row] for row in document["data"]), 1))
+    except arff.ArffException as error:
+        raise ValueError(f"not readable as ARFF: {error}") from None
+
+
+def parquet_tables(stream: BinaryIO) -> Iterator[pa.Table]:
     from pyarrow.parquet import ParquetFile
 
-    table = ParquetFile(pa.BufferReader(data)).read()
+    file = ParquetFile(stream, pre_buffer=False, buffer_size=1 << 16)
+    if file.metadata.num_rows * file.metadata.num_columns > MAX_CELLS:
+        raise ValueError(f"it has more than the limit of {MAX_CELLS:,} cells")
     # pandas stores the row numbers of a filtered frame under this name; they are not the user's data.
-    table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
-    columns = [_nested_as_text(cells) if pa.types.is_nested(cells.type) else cells for cells in table.columns]
-    table = pa.table(columns, column_names(table.column_names))
-    return table.to_pandas(types_mapper=pd.ArrowDtype)
+    kept = [at for at, name in enumerate(file.schema_arrow.names) if not name.startswith("__index_level_")]
+    for batch in file.iter_batches(max(5000, PARQUET_BATCH_CELLS // max(1, len(kept))), use_threads=False):
+        table = pa.table(batch).select(kept)
+        while any(map(pa.types.is_struct, table.schema.types)):
+            table = table.flatten()
+        yield pa.table([_usual_type(column) for column in table.columns], column_names(table.column_names))
 
 
-def _nested_as_text(cells: pa.ChunkedArray) -> pa.Array:
-    return pa.array([_cell_text(cell) or None for cell in cells.to_pylist()], "large_string")
+def _usual_type(column: pa.ChunkedArray) -> Any:
+    """pandas cannot work with these three."""
+    if isinstance(column.type, pa.UuidType):
+        return arrow_text(column)
+    if pa.types.is_string_view(column.type):
+        return column.cast(pa.large_string())
+    return column.cast(pa.large_binary()) if pa.types.is_binary_view(column.type) else column
 
 
-def _sniff_separator(text: bytes) -> str:
-    import duckdb
-
-    lines = _below_title(text[:_SNIFFED_BYTES].decode(errors="ignore")) or ["one column"]
-    offline = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
-    # DuckDB sees only a copy under a plain name, because it would expand `*` or `https:` in the user's.
-    with TemporaryDirectory() as folder, duckdb.connect(config={**offline}) as database:
-        sample = Path(folder, "sample.csv")
-        sample.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-        query = "SELECT Delimiter FROM sniff_csv(?, all_varchar = true, ignore_errors = true)"
-        try:
-            return database.execute(query, [str(sample)]).fetchall()[0][0]
-        except duckdb.Error:
-            raise ValueError("found no columns separated by commas, semicolons, tabs or bars") from None
-
-
-def _below_title(text: str) -> list[str]:
-    """The table's lines, without their quoted text. The sniffer takes its first line for the header."""
-    lines = [line for line in _QUOTED_CELL.sub("text", text).splitlines() if not _SEPARATORS.isdisjoint(line)]
-    starts = (at for at in range(len(lines)) if _SEPARATORS.intersection(*lines[at : at + _TABLE_LINES]))
-    return lines[next(starts, 0) :]
-
-
-def _delimited_rows(text: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Rows by the strict standard reader, which unlike faster ones reports a quote that swallows rows."""
-    csv.field_size_limit(MAX_CELL_LENGTH)
-    stream = TextIOWrapper(BytesIO(text), encoding="utf-8", newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"line {line} has a misplaced quote or an overlong cell ({error})") from None
+def _flattened(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if depth > MAX_NESTING:
+        raise ValueError(_TOO_DEEP)
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.", depth + 1)
+        else:
+            yield prefix + key, value
 
 
 def _json_lines(text: bytes) -> Iterator[Any]:
@@ -141,11 +124,3 @@ def _json_lines(text: bytes) -> Iterator[Any]:
                 yield json.loads(line)
         except json.JSONDecodeError as error:
             raise ValueError(f"line {number} is not valid JSON: {error.msg}") from None
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return "" if value is None else str(value)

@@ -4,48 +4,97 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from statistics import median_low
+from typing import Self
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from tqdm import tqdm
+
+from multirank.tabular.spellings import DATE, NUMBER
 
 MAX_COLUMNS = 20_000
-_ROWS_SEARCHED = 50  # for the header
-_VALUE = re.compile(r"[^\s-]")  # a row of dashes is a ruling
+ROWS_SEARCHED = 50  # for the header
+_FILLED = r"[^\s-]"  # a row of dashes is a ruling
+_IS_FILLED, _IS_VALUE = re.compile(_FILLED).search, re.compile(f"{NUMBER}|{DATE}").fullmatch
 _CELLS_PER_BATCH = 200_000  # held as Python strings at a time
+NumberedRows = Iterable[tuple[int, list[str]]]
 
 
-def grid_cells(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFrame:
-    """The cells below the header, given each row with its line number. Empty rows are passed over."""
-    filled = ((line, row) for line, row in rows if _VALUE.search("".join(row)))
-    top = list(islice(filled, _ROWS_SEARCHED))
-    if not top:
-        return pd.DataFrame()
-    start = _header_position([row for _, row in top])
-    line, header = top[start]
-    if start:
-        warnings.warn(f"{source}: took line {line} as the header and skipped the text above it", stacklevel=2)
-    width = _extent(header)
-    names = column_names(header[:width])
+@dataclass
+class Grid:
+    """A table's column names and the line of its first row. It counts the empty rows that it passes over."""
 
-    body = (_fitted(line, row, width) for line, row in chain(top[start + 1 :], filled))
-    counted = iter(tqdm(body, "Reading", unit=" rows", leave=False, delay=2, disable=None))
-    # Flat batches, since a great many live rows would keep the garbage collector busy.
-    batches = iter(lambda: list(chain.from_iterable(islice(counted, _CELLS_PER_BATCH // width))), [])
-    arrays = [pa.FixedSizeListArray.from_arrays(pa.array(batch, pa.large_string()), width) for batch in batches]
-    table = pa.chunked_array(arrays, pa.list_(pa.large_string(), width))
-    columns = {name: text_column(pc.list_element(table, position)) for position, name in enumerate(names)}
-    margins = [
-        name for name, cell in zip(names, header, strict=False) if not cell.strip() and columns[name].isna().all()
-    ]
-    return pd.DataFrame(columns, copy=False).drop(columns=margins)
+    names: list[str]
+    first_line: int
+    empty_rows: int = 0
+
+    @classmethod
+    def find(cls, rows: NumberedRows, source: str, header: bool | None) -> Self:
+        """`header` says whether there is one. If it is None, a header that looks like data is refused."""
+        top = list(islice(((line, row) for line, row in rows if _IS_FILLED("".join(row))), ROWS_SEARCHED))
+        if not top:
+            raise ValueError("the table has no data rows")
+        start = _header_position([row for _, row in top])
+        width = len(top[start][1])
+        if header is False:  # A row of data may be nearly empty, but it has all its cells.
+            start = next(at for at, (_, row) in enumerate(top) if len(row) == width)
+        line, first = top[start]
+        if start:
+            role = "first row" if header is False else "header"
+            warnings.warn(f"{source}: took line {line} as the {role} and skipped the text above it", stacklevel=2)
+        if header is False:
+            return cls(column_names([f"column_{number}" for number in range(1, width + 1)]), line)
+        if header is None and _looks_like_data(
+            [cell.strip().lower() for cell in first], [row for _, row in top[start + 1 :]]
+        ):
+            raise ValueError(f"line {line} looks like data, not like column names. Give --no-header, or else --header")
+        names = column_names(first[: _extent(first)])
+        if len(top) == start + 1:
+            raise ValueError("the table has no data rows")
+        last_line = line + len(re.findall(r"\r\n?|\n", "".join(first)))  # A quoted name may span lines.
+        return cls(names, top[start + 1][0], empty_rows=max(0, top[start + 1][0] - last_line - 1))
+
+    def table(self, rows: NumberedRows) -> pa.Table:
+        """These rows of the body, as text."""
+        width = len(self.names)
+        body = (self._fitted(line, row) for line, row in rows)
+        # Flat batches, since a great many live rows would keep the garbage collector busy.
+        batches = iter(lambda: list(chain.from_iterable(islice(body, _CELLS_PER_BATCH // width))), [])
+        arrays = [pa.FixedSizeListArray.from_arrays(text_cells(batch), width) for batch in batches]
+        lists = pa.chunked_array(arrays, pa.list_(pa.large_string(), width))
+        return self.without_empty_rows(pa.table([pc.list_element(lists, at) for at in range(width)], self.names))
+
+    def without_empty_rows(self, table: pa.Table) -> pa.Table:
+        filled = False
+        for column in table.columns:
+            filled = pc.or_(filled, pc.match_substring_regex(column, _FILLED).fill_null(False))
+            if pc.all(filled).as_py():
+                return table
+        kept = table.filter(filled)
+        self.empty_rows += len(table) - len(kept)
+        return kept
+
+    def report_empty_rows(self, source: str) -> None:
+        if self.empty_rows:
+            warnings.warn(f"{source}: skipped {self.empty_rows:,} empty row{'s' * (self.empty_rows > 1)}", stacklevel=2)
+
+    def _fitted(self, line: int, row: list[str]) -> list[str]:
+        width = len(self.names)
+        if len(row) == width:
+            return row
+        if not _IS_FILLED("".join(row)):
+            return [""] * width
+        if len(row) < width or _extent(row) > width:
+            found = len(row) if len(row) < width else _extent(row)
+            raise ValueError(f"line {line} has {found} cells, but the table has {width} columns")
+        return row[:width]
 
 
-def text_column(cells: pa.Array | pa.ChunkedArray) -> pd.Series:
-    return pc.if_else(pc.equal(cells, ""), None, cells).to_pandas()
+def text_cells(cells: Sequence[str]) -> pa.Array:
+    array = pa.array(cells, pa.large_string())
+    return pc.if_else(pc.equal(array, ""), None, array)
 
 
 def column_names(header: Sequence[str]) -> list[str]:
@@ -54,7 +103,9 @@ def column_names(header: Sequence[str]) -> list[str]:
     names = [name.strip() or f"unnamed_{position}" for position, name in enumerate(header, 1)]
     for name, count in Counter(names).items():
         if count > 1:
-            raise ValueError(f"{count} columns are named {name!r}; the header row must give each its own name")
+            raise ValueError(
+                f"{count} columns are named {name!r}; give each its own name or, if that is data, --no-header"
+            )
     return names
 
 
@@ -70,10 +121,20 @@ def _header_position(rows: list[list[str]]) -> int:
     return next(fitting, 0)
 
 
-def _fitted(line: int, row: list[str], width: int) -> list[str]:
-    if len(row) == width:
-        return row
-    if len(row) < width or _extent(row) > width:
-        found = len(row) if len(row) < width else _extent(row)
-        raise ValueError(f"line {line} has {found} cells, but the header names {width} columns")
-    return row[:width]
+def _looks_like_data(first: list[str], below: list[list[str]]) -> bool:
+    """Whether no column of numbers has a word above it or, where none holds numbers, most of these cells recur."""
+    columns = [{row[at].strip().lower() for row in below if at < len(row)} for at in range(len(first))]
+    numeric = [
+        at for at, cells in enumerate(columns) if 2 * sum(bool(_IS_VALUE(cell)) for cell in cells) > len(cells - {""})
+    ]
+    if not numeric:
+        return len(below) > 0 and 2 * sum(
+            cell in cells for cell, cells in zip(first, columns, strict=True) if cell
+        ) > len(first)
+    above = [first[at] for at in numeric if first[at] not in ("", "?", "na", "nan")]
+    if not above or not all(map(_IS_VALUE, above)):
+        return False
+    whole = {at: int(first[at]) for at in numeric if first[at].isdecimal()}
+    are_years = all(1800 <= number <= 2200 for number in whole.values()) and len(set(whole.values())) == len(whole)
+    count_up = len({number - at for at, number in whole.items()}) == 1 and min(whole.values()) < 2
+    return not (len(whole) == len(above) > 1 and (are_years or count_up))

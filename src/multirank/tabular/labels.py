@@ -2,7 +2,10 @@
 
 import operator
 import re
+import shlex
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,9 +60,30 @@ def _truth(column: pd.Series) -> np.ndarray:
     codes, levels = category_codes(column)
     meanings = [float(m[1]) if (m := _ZERO_OR_ONE.fullmatch(key)) else TRUTH.get(key, -1) for key in levels]
     values = np.array([*meanings, np.nan])[codes]
-    rule = f"{column.name}>=4" if column.dtype.kind in "iuf" else f"{column.name}==VALUE"
-    refuse_cells(column, values < 0, f"but a label is 0/1, yes/no or true/false, or a rule such as {rule!r}")
+    if (values < 0).any():
+        rule = shlex.quote(_example_rule(column, levels))
+        refuse_cells(column, values < 0, f"but a label is 0/1, yes/no or true/false, or a rule such as {rule}")
     return values
+
+
+def _example_rule(column: pd.Series, levels: list[str]) -> str:
+    if column.dtype.kind not in "iuf":
+        return f"{column.name}=={levels[0]}"
+    numbers = np.unique(column.dropna())
+    return (
+        f"{column.name}=={numbers[-1]:g}"
+        if len(numbers) < 3
+        else f"{column.name}>={numbers[-(-len(numbers) * 3 // 5)]:g}"
+    )
+
+
+def _threshold(value: str, is_date: bool) -> Any:
+    """A plain number is taken as it stands, and any other spelling as a cell would be."""
+    with suppress(ValueError):
+        return as_dates(pd.Series([value]))[0] if is_date else float(value)
+    with suppress(ValueError):
+        return np.nan if is_date else as_numbers(pd.Series([value]))[0]
+    return np.nan
 
 
 def _compare(column: pd.Series, sign: str, value: str) -> np.ndarray:
@@ -71,10 +95,7 @@ def _compare(column: pd.Series, sign: str, value: str) -> np.ndarray:
         return np.array([*(compare(level, fold(value)) for level in levels), np.nan])[codes]
 
     convert, kind = (as_dates, "date") if column.dtype.kind == "M" else (as_numbers, "number")
-    try:
-        threshold = as_dates(pd.Series([value]))[0] if kind == "date" else float(value)
-    except ValueError:
-        threshold = np.nan
+    threshold = _threshold(value, kind == "date")
     if pd.isna(threshold):
         raise ValueError(f"The rule on column {column.name!r} needs a {kind} after {sign}, not {value!r}")
     values = convert(column)

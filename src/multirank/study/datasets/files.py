@@ -40,7 +40,7 @@ def subsample(table: pd.DataFrame, max_rows: int | None) -> pd.DataFrame:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: Path | str) -> Iterator[None]:
     """Report whatever is wrong with a file's content as a ValueError that names the file."""
     try:
         yield

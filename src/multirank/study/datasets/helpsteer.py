@@ -17,6 +17,7 @@ from multirank.study.datasets.files import Parsed, checksums_of, reading
 from multirank.study.datasets.hub import loaded_from_hub
 from multirank.study.datasets.standins import noisy_levels
 from multirank.study.datasets.transfer import Network, check_digest, exclusive
+from multirank.tabular.packed import open_unpacked
 
 OFFICIAL_ROWS = 37_120
 RATINGS = ("helpfulness", "correctness", "coherence", "complexity", "verbosity")
@@ -71,7 +72,7 @@ def parse(files: list[Path], matrix_path: Path, max_rows: int | None) -> Parsed:
 def read_rows(path: Path) -> list[dict[str, Any]]:
     """The prompt, response and ratings of each line."""
     rows = []
-    with reading(path), (gzip.open if path.suffix == ".gz" else open)(path, "rb") as stream:
+    with reading(path), open_unpacked(path) as stream:
         for number, line in enumerate(stream, 1):
             try:
                 if line.strip():

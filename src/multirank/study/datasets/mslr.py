@@ -16,9 +16,10 @@ import pandas as pd
 from multirank.atomic import atomic_path
 from multirank.study.datasets import mslr_mirror
 from multirank.study.datasets.files import Parsed, reading
+from multirank.study.datasets.mslr_mirror import Documents
 from multirank.study.datasets.standins import noisy_levels
 from multirank.study.datasets.transfer import Network, Unavailable, check_digest, exclusive, with_retries
-from multirank.tabular.letor import LetorChunk, iter_letor
+from multirank.tabular.letor import iter_letor
 
 OFFICIAL_ROWS = 3_771_125
 FEATURES = 136
@@ -137,21 +138,23 @@ def assign_parts(queries: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(PARTS), np.diff([*part_starts, len(queries)]))
 
 
-def _read_fold(files: list[Path], checksums: dict[str, str]) -> Generator[LetorChunk, None, None]:
+def _read_fold(files: list[Path], checksums: dict[str, str]) -> Generator[Documents, None, None]:
     """The rows of train, vali and test. Each file's sha256 enters `checksums` once it is read to its end."""
     with ExitStack() as stack:
         for path, name, stream in _open_fold(files, stack):
             hashed, rows = _HashedStream(stream), 0
-            with reading(path):
-                for chunk in iter_letor(BufferedReader(hashed), name, width=FEATURES):
-                    wrong = np.flatnonzero((chunk.grades < 0) | (chunk.grades > 4))
-                    if len(wrong):
-                        grade = chunk.grades[wrong[0]]
-                        raise ValueError(f"{name}, row {rows + wrong[0] + 1}: grade {grade} is not 0 to 4")
+            with reading(f"{path} ({name})"):
+                for chunk in iter_letor(BufferedReader(hashed), width=FEATURES):
+                    if len(wrong := np.flatnonzero(~np.isin(chunk.grades, range(5)))):
+                        raise ValueError(f"row {rows + wrong[0] + 1}: grade {chunk.grades[wrong[0]]:g} is not 0 to 4")
+                    if chunk.queries.null_count:
+                        raise ValueError("a row has no qid")
                     rows += len(chunk.grades)
-                    yield chunk
+                    yield Documents(
+                        chunk.grades.astype(np.int64), chunk.queries.cast("int64").to_numpy(), chunk.features
+                    )
                 if not rows:
-                    raise ValueError(f"{name} holds no rows")
+                    raise ValueError("it holds no rows")
             checksums[name] = hashed.digest.hexdigest()
 
 
@@ -171,14 +174,14 @@ def _open_fold(files: list[Path], stack: ExitStack) -> list[tuple[Path, str, IO[
     return opened
 
 
-def _first_queries(chunks: Iterator[LetorChunk], max_rows: int) -> Iterator[LetorChunk]:
+def _first_queries(chunks: Iterator[Documents], max_rows: int) -> Iterator[Documents]:
     """Stop at the first end of a query that leaves at least `max_rows` rows and a query for each part."""
     rows, queries, previous = 0, 0, None
     for chunk in chunks:
         for row, query in enumerate(chunk.queries.tolist()):
             if query != previous:
                 if rows + row >= max_rows and queries >= PARTS:
-                    yield LetorChunk(*(array[:row] for array in chunk))
+                    yield Documents(*(array[:row] for array in chunk))
                     return
                 queries, previous = queries + 1, query
         rows += len(chunk.queries)

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +13,19 @@ from multirank.atomic import atomic_path
 from multirank.study.datasets.files import checksums_of, reading
 from multirank.study.datasets.hub import loaded_from_hub
 from multirank.study.datasets.transfer import Network, Unavailable
-from multirank.tabular.letor import LetorChunk
 
 EDITION = "MSLR-WEB10K, a third-party copy"
 FOLDER = "MSLR-WEB10K-mirror"
 SPLITS = ("train", "validation", "test")
 QUERIES_PER_BATCH = 100
+
+
+class Documents(NamedTuple):
+    """Consecutive rows of MSLR: whole-number grades and query ids, and a float32 matrix of rows by features."""
+
+    grades: np.ndarray
+    queries: np.ndarray
+    features: np.ndarray
 
 
 def locate(folder: Path) -> list[Path]:
@@ -40,7 +47,7 @@ def download(folder: Path, source: Mapping[str, Any], network: Network) -> None:
                 splits[split].to_parquet(scratch, batch_size=QUERIES_PER_BATCH)
 
 
-def read(files: list[Path], width: int, checksums: dict[str, str]) -> Generator[LetorChunk, None, None]:
+def read(files: list[Path], width: int, checksums: dict[str, str]) -> Generator[Documents, None, None]:
     """The rows of the three files. Queries are numbered as they come, in case each file counts from its own start."""
     n_queries = 0
     for path in files:
@@ -55,5 +62,5 @@ def read(files: list[Path], width: int, checksums: dict[str, str]) -> Generator[
                 features = documents.flatten().cast(pa.float32(), safe=False).to_numpy().reshape(-1, width)
                 queries = np.repeat(np.arange(n_queries, n_queries + len(batch)), sizes.to_numpy())
                 n_queries += len(batch)
-                yield LetorChunk(batch["labels"].flatten().to_numpy().astype(np.int64), queries, features)
+                yield Documents(batch["labels"].flatten().to_numpy().astype(np.int64), queries, features)
         checksums |= checksums_of([path])

@@ -1,6 +1,5 @@
 """What the data sets that UCI publishes as zipped tables without a header share."""
 
-import gzip
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from io import BytesIO
@@ -12,6 +11,7 @@ import pandas as pd
 
 from multirank.atomic import atomic_path
 from multirank.study.datasets.transfer import Network, Unavailable, check_digest, exclusive, fetch_small_file
+from multirank.tabular.packed import open_unpacked
 
 
 def first_present(folder: Path, names: Sequence[str]) -> list[Path]:
@@ -40,7 +40,8 @@ def route_by_hand(archive: str, number: int, folder: Path) -> str:
 def content_of(path: Path, member: str) -> bytes:
     """The file's bytes, unpacked, or those of its `member` if it is a zip."""
     if path.suffix != ".zip":
-        return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        with open_unpacked(path) as stream:
+            return stream.read()
     with ZipFile(path) as archive:
         if not (found := [name for name in archive.namelist() if Path(name).name == member]):
             raise ValueError(f"it holds no {member}")
