@@ -4,9 +4,13 @@ import hashlib
 import json
 import socket
 import threading
+import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+import numpy as np
+import pandas as pd
 
 REPO, REVISION = "someone/ratings", "a" * 40
 SIGN_IN_PAGE = b"<!DOCTYPE html>\n<html><body><form>Please sign in</form></body></html>\n"
@@ -15,14 +19,17 @@ SIGN_IN_PAGE = b"<!DOCTYPE html>\n<html><body><form>Please sign in</form></body>
 class Server(ThreadingHTTPServer):
     """Serves `files` by path. `faults` maps the end of a path to what its next GET requests meet."""
 
-    def __init__(self):
+    def __init__(self, context=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if context else 'http'}://127.0.0.1:{self.server_port}"
+        if context:
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.tokens, self.limited_until, self.refused = set(), 0, 0
         self.files, self.faults, self.requests = {}, {}, []
         self.closing = threading.Event()
 
     def count(self, ending):
-        return sum(path.endswith(ending) for path in self.requests)
+        return sum(path.endswith(ending) and "/static/" not in path for path in self.requests)
 
     def offer_banking(self, content):
         """Like `offer_mslr` and `offer_helpsteer`, returns the `source` that downloads it."""
@@ -36,16 +43,35 @@ class Server(ThreadingHTTPServer):
         self.files["/mslr.zip"] = content
         return {"urls": [f"{self.url}/mslr.zip"], "sha256": [sha256(b"another edition"), sha256(content)]}
 
-    def offer_helpsteer(self, files):
+    def offer_mirror(self, table, matrix):
+        """MSLR's rows in the mirror's schema: one row a query."""
+        features = np.hstack([matrix, table.filter(like="feature_")]).astype(float)
+        queries = pd.DataFrame(
+            {"query": query, "n": len(own), "labels": own["grade"].tolist(), "features": features[own.index].tolist()}
+            for query, own in table.groupby("qid")
+        )
+        fifth = len(queries) // 5
+        splits = {
+            "train": queries[: 3 * fifth],
+            "validation": queries[3 * fifth : 4 * fifth],
+            "test": queries[4 * fifth :],
+        }
+        source = self.offer_helpsteer(
+            {f"{name}.parquet": own.to_parquet(index=False) for name, own in splits.items()}, "someone/copy"
+        )
+        counts = {"rows": {name: len(own) for name, own in splits.items()}}
+        return source | counts | {"documents": {name: int(own["n"].sum()) for name, own in splits.items()}}
+
+    def offer_helpsteer(self, files, repo=REPO):
         files = files | {"README.md": b"---\nlicense: cc-by-4.0\n---\n"}
         tree = [
             {"type": "file", "path": name, "size": len(content), "oid": sha256(content)[:40]}
             for name, content in files.items()
         ]
-        self.files |= {f"/datasets/{REPO}/resolve/{REVISION}/{name}": files[name] for name in files}
-        for route, answer in {"revision": {"id": REPO, "sha": REVISION}, "tree": tree}.items():
-            self.files[f"/api/datasets/{REPO}/{route}/{REVISION}"] = json.dumps(answer).encode()
-        return {"endpoint": self.url, "repo": REPO, "revision": REVISION}
+        self.files |= {f"/datasets/{repo}/resolve/{REVISION}/{name}": files[name] for name in files}
+        for route, answer in {"revision": {"id": repo, "sha": REVISION}, "tree": tree}.items():
+            self.files[f"/api/datasets/{repo}/{route}/{REVISION}"] = json.dumps(answer).encode()
+        return {"endpoint": self.url, "repo": repo, "revision": REVISION}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -57,6 +83,15 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(path)
         waiting = [faults for ending, faults in self.server.faults.items() if path.endswith(ending) and faults]
         fault = waiting[0].pop(0) if waiting else None
+        self.server.tokens.add(self.headers["Authorization"])
+        if fault == "429":
+            self.server.limited_until = time.monotonic() + 1
+        if time.monotonic() < self.server.limited_until:
+            self.server.refused += 1
+            self.send_response(429)
+            self.send_header("RateLimit", '"api";r=0;t=1')
+            self.send_header("Content-Length", 0)
+            return self.end_headers()
         if fault == "502":
             return self.send_error(502)
         if fault == "stall":
@@ -82,8 +117,8 @@ def sha256(content):
 
 
 @contextmanager
-def serving():
-    with Server() as server:
+def serving(context=None):
+    with Server(context) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

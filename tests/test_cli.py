@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -12,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import multirank
 from multirank.cli import main
+from multirank.tabular import delimited
 
 FIT = ["fit", "shop.csv", "--labels", 'bought,"stars, given>=4"', "--ignore", "id", "--text", "review"]
 NEW_PROCESS = [sys.executable, "-c", "from multirank.cli import main; main()"]
@@ -168,3 +170,104 @@ def test_help_loads_no_numerical_library():
     code = "import sys; sys.modules['numpy'] = None; from multirank.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", code, "fit", "--help"], capture_output=True, text=True)
     assert "Examples:" in result.stdout
+
+
+def test_an_unwritable_out_is_found_before_the_file_is_read():
+    assert "cannot be written" in refusal("fit", "shop.csv", "--labels", "no such label", "--out", "shop.csv/m")
+
+
+def test_a_reader_that_leaves_early_is_an_error_even_unbuffered(shop, fitted):
+    pd.concat([shop] * 50).to_csv("many.csv", index=False)
+    command = [sys.executable, "-u", *NEW_PROCESS[1:], "score", "m", "many.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.read(100)
+        process.stdout.close()
+    assert process.returncode == 1
+
+
+def test_group_ids_are_text(shop):
+    shop.assign(query=np.where(shop["bought"] == "Yes", "1.1", "1.10")).to_csv("t.csv", index=False)
+    result = CliRunner().invoke(main, ["fit", "t.csv", "--labels", "bought", "--group", "query", "--out", "m"])
+    assert "group with both a positive and a negative row" in result.stderr
+
+
+def test_streaming_gives_what_one_block_does_and_an_error_leaves_nothing(shop, fitted, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(delimited, "BYTES_PER_COLUMN", 1)
+    np.testing.assert_allclose(scored(shop)["score"], fitted)
+    # The first blocks could be read day first, like the fitted file. Only a later one shows that they are not.
+    american = shop.assign(listed=pd.to_datetime(shop["listed"], dayfirst=True).dt.strftime("%m/%d/%Y"))
+    np.testing.assert_allclose(scored(american)["score"], fitted)
+    np.testing.assert_allclose(scored(american, sep=";")["score"], fitted)
+    shop.assign(price=[*shop["price"][:-1], "dear"]).to_csv("new.csv", index=False)
+    for out in ([], ["--out", "s.csv"]):
+        assert "'dear' in data row 200" in refusal("score", "m", "new.csv", *out)
+    assert not list(tmp_path.glob("*s.csv"))
+
+
+def test_an_empty_feature_and_empty_rows_are_named(shop, fitted, tmp_path):
+    (tmp_path / "new.csv").write_text(shop.assign(aisle="Z").to_csv(index=False) + ",,,,,,\n\n")
+    warned = run("score", "m", "new.csv").stderr
+    assert "skipped 2 empty rows" in warned and "'aisle' is empty or has a value that the model has not seen" in warned
+
+
+def test_a_model_remembers_that_its_file_had_no_header(shop):
+    shop.to_csv("t.csv", index=False, header=False)
+    run("fit", "t.csv", "--no-header", "--labels", "column_6", "--model", "linear", "--out", "m")
+    run("score", "m", "t.csv", "--out", "s.csv")
+    run("score", "m", "s.csv", "--out", "again.parquet")
+    np.testing.assert_array_equal(
+        pd.read_parquet("again.parquet")["score"], pd.read_csv("s.csv", float_precision="round_trip")["score"]
+    )
+    assert len(pd.read_csv("s.csv")) == 200
+
+
+def test_svmlight_rows_keep_their_comments_and_absent_features_are_zero(tmp_path):
+    lines = [f"{i % 2} 1:{i % 2 + i % 7 / 9}{' 5:1' * (i % 10 == 9)} # doc {i % 2}" for i in range(100)]
+    (tmp_path / "t").write_text("\n".join(lines))
+    (tmp_path / "few").write_text("\n".join(lines[:4]))
+    assert "comment" not in run("fit", "t", "--labels", "grade", "--model", "linear", "--out", "m").stderr
+    whole, few = (pd.read_csv(io.StringIO(run("score", "m", name).stdout)) for name in ("t", "few"))
+    pd.testing.assert_frame_equal(few[["comment", "score"]], whole[["comment", "score"]][:4])
+
+
+def test_weights_parameters_and_categories_reach_the_model():
+    options = ["--label-weights", "bought=3", "--label-weights", '"stars, given>=4=1"', "--categorical", "price"]
+    shown = run(
+        *FIT, *options, "--model", "lightgbm", "--param", "n_estimators=3", "--param", "max_depth=1", "--out", "m"
+    ).stderr
+    assert "Label weights: bought 0.750, stars, given>=4 0.250" in shown and "Most important features: review" in shown
+    assert [tree["num_leaves"] for tree in multirank.load("m").booster_.dump_model()["tree_info"]] == [2] * 3
+    assert "no parameter 'l3'" in refusal(*FIT, "--model", "linear", "--param", "l3=1", "--out", "m")
+    assert "cannot apply" in refusal(*FIT, "--objective", "maxmin", "--label-weights", "1,2", "--out", "m")
+
+
+def test_guard_a_label_then_evaluate_against_the_baseline():
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=(2, 4000))
+    log = pd.DataFrame({"x": x, "z": z, "live": x, "q": np.arange(4000) // 20})
+    log = log.assign(click=x + rng.normal(size=4000) > 0, stars=np.where(z + rng.normal(size=4000) > 0, 5, 1))
+    log.to_csv("log.csv", index=False)
+    options = [
+        "log.csv",
+        "--labels",
+        "click,stars>=4",
+        "--group",
+        "q",
+        "--baseline",
+        "live",
+        "--max-loss",
+        "click=0.03",
+    ]
+    assert "number: 'x', 'z'\n" in run("fit", *options, "--model", "linear", "--out", "m").stderr
+    assert "Constrained" in run("compare", *options, "--model", "linear").stdout
+    Y, scores = pd.DataFrame({"click": log["click"], "stars>=4": log["stars"] >= 4}), multirank.load("m").predict(log)
+    gains = multirank.compare_scores(Y, scores, x, log["q"])["difference"]
+    assert -0.03 < gains["click"] < 0 < 0.05 < gains["stars>=4"]
+    shown = run("evaluate", "m", "log.csv", "--baseline", "live", "--metrics", "auc,ndcg@5").stdout
+    found = multirank.evaluate(Y, scores, log["q"], metrics=["auc", "ndcg@5"])
+    assert all(f"{value:.4f}" in shown for value in [*found["auc"], *found["ci_low_ndcg@5"], *gains])
+    by_column = run("evaluate", "log.csv", "--score", "live", "--labels", "click").stdout
+    assert f"{roc_auc_score(log['click'], x):.4f}" in by_column
+    run("export", "m", "--out", "m.onnx")
+    assert [each.name for each in onnx.load("m.onnx").graph.input] == ["x", "z"]

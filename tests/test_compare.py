@@ -65,3 +65,15 @@ def test_a_labels_column_is_never_a_feature(tmp_path):
 def test_bad_requests_get_one_line(arguments, message):
     result = compare(*arguments)
     assert result.exit_code == 1 and message in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_the_default_shows_one_boosted_model_beside_the_blend():
+    shown = compare("--labels", "$x,<b>", "--ignore", "never", "--trials", "2").stdout
+    assert "Test AUCs of blended rankers" in shown and "MaxMin, one boosted model" in shown and "lags" in shown
+
+
+def test_names_in_other_scripts_are_drawn_or_get_advice(tmp_path):
+    pd.read_csv("table.csv").rename(columns={"$x": "клик", "<b>": "\U00013000"}).to_csv("table.csv", index=False)
+    warned = compare("--labels", "клик,\U00013000", "--model", "linear", "--trials", "2", "--out", "out").stderr
+    assert "Install xelatex" in warned and "Glyph" not in warned
+    assert (tmp_path / "out/table.tex").read_text().startswith("% pdflatex cannot set")

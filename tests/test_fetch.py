@@ -2,20 +2,34 @@
 
 import errno
 import gzip
+import multiprocessing
 import socket
-import subprocess
-import sys
+import ssl
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 import servers
+import trustme
 
-from multirank.study.datasets.transfer import with_retries
-from multirank.study.fetch import Unavailable, banking, helpsteer, mslr
+from multirank.study.datasets import banking, helpsteer, mslr
+from multirank.study.datasets.transfer import Network, Unavailable, with_retries
 from multirank.study.parsing import generate
 
-NETWORK = {"timeout": 30, "attempts": 2, "backoff": 0.01}
+NETWORK = Network(timeout=30, attempts=2, backoff=0.01)
 FETCHERS = {"banking": banking, "mslr": mslr, "helpsteer": helpsteer}
-MAIN_FILE = {"banking": "data.csv", "mslr": "mslr.zip", "helpsteer": "train.jsonl.gz"}
+MAIN_FILE = {"banking": "/data.csv", "mslr": "mslr.zip", "helpsteer": "train.jsonl.gz"}
+
+
+def download(name, folder, source, network=NETWORK):
+    """The Hub's libraries read their address on import, so they get a new process, as in the workflow."""
+    if name != "helpsteer" and "mirror" not in source:
+        return FETCHERS[name].download(folder, source, network)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(FETCHERS[name].download, folder, source, network).result()
 
 
 def contents(files):
@@ -49,7 +63,7 @@ def folder(tmp_path):
 
 def assert_unavailable(name, folder, source, cause, network=NETWORK):
     with pytest.raises(Unavailable, match=cause) as raised:
-        FETCHERS[name].download(folder, source, network)
+        download(name, folder, source, network)
     assert "\n" not in str(raised.value)
     assert [path.name for path in folder.iterdir() if path.suffix != ".lock"] == []
 
@@ -59,7 +73,7 @@ def assert_unavailable(name, folder, source, cause, network=NETWORK):
 def test_a_download_succeeds_at_once_or_on_the_second_attempt(name, faults, server, offer, folder):
     source, expected = offer(name)
     server.faults[MAIN_FILE[name]] = list(faults)
-    FETCHERS[name].download(folder, source, NETWORK)
+    download(name, folder, source)
     assert contents(FETCHERS[name].locate(folder)) == expected
     assert server.count(MAIN_FILE[name]) == len(faults) + 1
 
@@ -85,7 +99,7 @@ def test_a_download_succeeds_at_once_or_on_the_second_attempt(name, faults, serv
 def test_a_lasting_fault_leaves_nothing_behind(name, path, fault, cause, requests, server, offer, folder):
     source, _ = offer(name)
     server.faults[path] = [fault] * 20
-    assert_unavailable(name, folder, source, cause, NETWORK | ({"timeout": 2} if fault == "stall" else {}))
+    assert_unavailable(name, folder, source, cause, replace(NETWORK, timeout=2 if fault == "stall" else 30))
     assert server.count(path) == requests
 
 
@@ -101,7 +115,7 @@ def test_a_wrong_checksum_is_refused_without_a_second_transfer(name, wrong, serv
 def test_helpsteer_gives_up_on_a_transfer_that_is_always_cut(server, offer, folder):
     source, _ = offer("helpsteer")
     server.faults["train.jsonl.gz"] = ["cut"] * 20  # the hub's client tries to resume several times
-    assert_unavailable("helpsteer", folder, source, "complete message body", NETWORK | {"attempts": 1})
+    assert_unavailable("helpsteer", folder, source, "complete message body", replace(NETWORK, attempts=1))
 
 
 def test_helpsteer_checks_the_rows_of_each_split(offer, folder):
@@ -197,10 +211,44 @@ def test_the_manual_route_names_a_file_that_is_then_found(fetcher, name, folder)
     assert fetcher.locate(folder) == [folder / name]
 
 
-def test_the_fetchers_import_only_the_standard_library():
-    code = (
-        "import sys; before = set(sys.modules);"
-        "from multirank.study.datasets import banking, helpsteer, mslr;"
-        "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'multirank'}"
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"])
+def test_banking_needs_only_one_store_to_trust_the_host(variable, tmp_path, folder, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with servers.serving(context) as server:
+        source = server.offer_banking(b"a,y\r\n1,no")
+        server.files["/static/public/222/data.csv"] = server.files["/data.csv"]
+        assert_unavailable("banking", folder, source, "CERTIFICATE_VERIFY_FAILED")
+        authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+        monkeypatch.setenv(variable, str(tmp_path / "authority.pem"))
+        download("banking", folder, source)
+    assert contents(banking.locate(folder)) == [b"a,y\r\n1,no"]
+
+
+@pytest.mark.parametrize("limited", ["train.jsonl.gz", f"revision/{servers.REVISION}"])
+def test_the_hubs_rate_limit_is_waited_out_with_the_users_token(limited, server, offer, folder, tmp_path, monkeypatch):
+    source, expected = offer("helpsteer")
+    (tmp_path / "token").write_text("made-up")
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    monkeypatch.delenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", raising=False)
+    server.faults[limited] = ["429"]
+    download("helpsteer", folder, source)
+    assert contents(helpsteer.locate(folder)) == expected and server.tokens == {"Bearer made-up"}
+    assert server.limited_until < time.monotonic() and server.refused == 1
+
+
+def test_after_a_sign_in_page_mslr_comes_from_the_mirror_until_the_real_file_is_there(server, offer, folder, tmp_path):
+    source, _ = offer("mslr")
+    original = mslr.parse(mslr.locate(tmp_path / "host"), tmp_path / "original.npy", None).table
+    source["mirror"] = server.offer_mirror(original, np.load(tmp_path / "original.npy"))
+    server.faults["mslr.zip"] = ["html"] * 2
+    wrong = source | {"mirror": source["mirror"] | {"documents": dict.fromkeys(["train", "validation", "test"], 7)}}
+    assert_unavailable("mslr", folder, wrong, "sign-in page; .* has 120 documents, not 7")
+    download("mslr", folder, source)
+    copy = mslr.parse(mslr.locate(folder), tmp_path / "copy.npy", None)
+    assert copy.edition == "MSLR-WEB10K, a third-party copy"
+    pd.testing.assert_frame_equal(copy.table.assign(qid=copy.table["qid"] + 1), original)
+    np.testing.assert_array_equal(np.load(tmp_path / "copy.npy"), np.load(tmp_path / "original.npy"))
+    touch(folder, ["MSLR-WEB30K.zip"])
+    assert mslr.locate(folder) == [folder / "MSLR-WEB30K.zip"]

@@ -1,50 +1,101 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from oracle import pair_weights
+from project import HOME
 from scipy import stats
 
-from multirank import LabelAggregation, LossAggregation
+from multirank import LabelAggregation, LinearRanker, LossAggregation, TableEncoder, compare_objectives
+from multirank.reporting.latex import to_latex
+from multirank.reporting.tables import lay_out
+from multirank.reporting.typesetting import Cell, Table, to_html
+from multirank.selection.summary import estimate, summarise
 from multirank.study import claims
-from multirank.study.binarising import label_table
-from multirank.study.evaluation import measure
-from multirank.study.features import encode_matrix
-from multirank.study.plan import OBJECTIVES, expand_settings
+from multirank.study.config import check_config
+from multirank.study.plan import Plan
 from multirank.study.reference import difference
-from multirank.study.splits import TEST, TRAIN, UNUSED, assign_roles, thin
+from multirank.study.settings import expand_settings
 from multirank.study.synthetic import propositions
 from multirank.study.synthetic.world import FINE, best_aucs, two_labels
-from multirank.study.tables import tabulate
-from multirank.study.training import table_encoder, train_methods
-from multirank.study.trials import estimate
-from multirank.study.typesetting import Cell, Table, to_html, to_latex
+from multirank.study.training import load_features, thin
+from multirank.tabular.roles import Roles
+from multirank.validation import check_rows
 
 
-def test_folds_test_each_unit_once_and_keep_it_whole():
-    units = np.arange(200) % 37
-    roles = assign_roles({"scheme": "folds", "trials": 5}, units, 0)
-    assert ((roles == TEST).sum(axis=0) == 1).all()
-    assert all(not set(units[role == TEST]) & set(units[role == TRAIN]) for role in roles)
+def plan_with(**changes):
+    def merge(config, changes):
+        for key, value in changes.items():
+            config[key] = merge(config.get(key, {}), value) if isinstance(value, dict) else value
+        return config
+
+    config = merge(yaml.safe_load((HOME / "config.yaml").read_text()), changes)
+    check_config(config, HOME / "workflow/schemas/config.schema.yaml")
+    return Plan(config), config
 
 
-def test_the_first_rotation_is_the_official_fold():
-    roles = assign_roles({"scheme": "rotate", "trials": 5}, np.arange(5), 0)
-    assert roles[:2].tolist() == [[TRAIN, TRAIN, TRAIN, UNUSED, TEST], [TEST, TRAIN, TRAIN, TRAIN, UNUSED]]
+def test_lists_give_a_grid_of_any_settings():
+    given = {"model": "lightgbm", "train_rows": [10, "all"], "second_label": {"c": ["c>1", "c>2"]}}
+    params = {"num_leaves": [4, 8], "lightgbm_params": {"max_bin": [9, 99], "monotone_constraints": [1, 0]}}
+    settings = expand_settings({"a": "a", "b": "b"}, given | {"params": params})
+    assert len(settings) == 16 and settings[-1].name == "train_rows=all, num_leaves=8, max_bin=99, second_label=c>2"
+    assert settings[-1].params == {"num_leaves": 8, "lightgbm_params": {"max_bin": 99, "monotone_constraints": [1, 0]}}
+    assert (settings[-1].labels, settings[0].train_rows) == ({"a": "a", "c": "c>2"}, 10)
+
+
+def test_values_from_the_command_line_get_their_types():
+    experiments = {"banking": {"params": {"l2": "1e-3"}}, "banking_size": {"train_rows": ["10", "all"]}}
+    plan, config = plan_with(
+        results_dir=2027, download="false", datasets={"mslr": {"max_rows": "500"}}, experiments=experiments
+    )
+    assert (config["results_dir"], config["download"], plan.datasets["mslr"].max_rows) == ("2027", False, 500)
+    assert plan.experiments["banking"].settings[0].params == {"l2": 0.001}
+    assert plan.experiments["banking_size"].settings[0].train_rows == 10
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"datasets": {"mslr": {"split": {"trials": 25}}}}, "only 5 different trials"),
+        ({"datasets": {"helpsteer": {"split": {"test_share": 0.5}}}}, "only with scheme: random"),
+        ({"datasets": {"mine": {"file": "f", "labels": ["a"], "time": "t", "split": {"scheme": "random"}}}}, "by time"),
+        ({"experiments": {"mslr": {"params": {"num_leaves": 3}}}}, "no parameter 'num_leaves'"),
+        ({"experiments": {"mslr_lightgbm": {"sweep": True}}}, "no setting is a list"),
+        ({"experiments": {"mslr": {"model": "forest"}}}, "experiments.mslr.model"),
+        ({"objectives": {"odd": {"kind": "loa", "how": "sum"}}}, "no parameter 'how'"),
+        ({"synthetic": {"best": {"trials": 3}}}, "synthetic.best"),
+    ],
+)
+def test_a_setting_that_would_not_act_is_refused(changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        plan_with(**changes)
+
+
+def test_features_are_chosen_from_a_matrix_too(tmp_path):
+    np.save(tmp_path / "m.npy", np.float32([[1, 2, 3]]))
+    pd.DataFrame({"grade": [1], "clicks": [0]}).to_parquet(tmp_path / "t")
+
+    def columns(features):
+        return list(load_features(tmp_path / "t", tmp_path / "m.npy", Roles(["grade"], features=features)))
+
+    assert (len(columns(None)), columns(["feature_2"])) == (3, ["feature_2"])
+    with pytest.raises(ValueError, match="'clicks' cannot be a feature"):
+        columns(["clicks"])
 
 
 def test_thinning_reaches_the_prior_with_as_many_rows_as_it_can():
     label, train = 1.0 * (np.arange(2000) % 10 < 6), np.arange(1500)
-    kept = thin(train, label, {"train_rows": None, "train_prior": 0.9}, [0, 0])
+    (setting,) = expand_settings({"a": "a", "b": "b"}, {"model": "linear", "train_prior": 0.9, "prior_of": "b"})
+    kept = thin(train, check_rows(pd.DataFrame({"a": 1 - label, "b": label})), setting, [0, 0])
     assert (label[kept].sum(), len(set(kept))) == (900, 1000) and set(kept) <= set(train)
 
 
-def test_test_rows_have_no_say_in_the_scaling(tmp_path):
+def test_test_rows_have_no_say_in_the_scaling():
     matrix = np.random.default_rng(0).normal(size=(50, 3)).astype(np.float32)
     matrix[40:] *= 1000
-    np.save(tmp_path / "matrix.npy", matrix)
     logs = np.sign(matrix) * np.log1p(np.abs(matrix))
-    encoded = encode_matrix(tmp_path / "matrix.npy", "linear", np.arange(40), np.arange(40, 50))
-    np.testing.assert_allclose(np.vstack(encoded), (logs - logs[:40].mean(axis=0)) / logs[:40].std(axis=0), atol=1e-4)
+    encoded = TableEncoder("log").fit(matrix[:40]).transform(matrix)
+    np.testing.assert_allclose(encoded, (logs - logs[:40].mean(axis=0)) / logs[:40].std(axis=0), atol=1e-4)
 
 
 def test_the_corrected_interval_widens_the_t_interval_for_overlap():
@@ -55,17 +106,11 @@ def test_the_corrected_interval_widens_the_t_interval_for_overlap():
 
 
 def test_a_label_with_no_positives_is_undefined_and_sinks_nothing():
-    x = np.random.default_rng(0).normal(size=200)
-    table = pd.DataFrame({"x": x, "good": 1 * (x > 0), "never": 0})
-    rules = {"rules": ["good", "never"]}
-    labelled = label_table(table, rules | {"split": {"scheme": "folds", "trials": 2}, "seed": 0})
-    settings = expand_settings({"good": "good", "never": "never"}, {})
-    experiment = {"model": "linear", "params": {}, "settings": settings, "methods": OBJECTIVES, "seed": 0}
-    outcomes = train_methods(table_encoder(table, "linear", rules), labelled, experiment)
-    numbers, shown = tabulate(measure(outcomes, labelled, settings, 1).assign(data="generated"), {"caption": ""})
+    x = np.random.default_rng(0).normal(size=(200, 1))
+    numbers = compare_objectives(LinearRanker(), x, pd.DataFrame({"good": x[:, 0] > 0, "never": 0}), cv=2)
     assert numbers[["auc_never", "diff_auc", "min_auc"]].isna().all(axis=None)
     assert numbers.set_index("objective").loc["loa", "auc_good"] == 1
-    assert "never is undefined where the test rows have no positive rows" in to_latex(shown, "t")
+    assert "never is undefined where the test rows have no positive rows" in numbers["note"].iloc[-1]
 
 
 def trials_of(**aucs):
@@ -85,36 +130,55 @@ def trials_of(**aucs):
     return pd.DataFrame(records).assign(overlap=0.25, note="", data="generated")
 
 
+def verdict(claim, laa, loa):
+    aucs = trials_of(a=(0.75, 0.5), b=(0.5, 0.7), laa=laa, loa=loa, maxmin=(0.9, 0.9))
+    return claims.Judgement(claim, "", "", claims.compare(claim, aucs, {})).verdict
+
+
 @pytest.mark.parametrize(
     ("claim", "better", "worse"),
     [(1, (0.66, 0.62), (0.70, 0.60)), (2, (0.72, 0.62), (0.70, 0.60)), (3, (0.66, 0.62), (0.70, 0.60))],
 )
 def test_a_verdict_flips_when_its_input_does(claim, better, worse):
-    def verdict(laa, loa):
-        aucs = trials_of(a=(0.75, 0.5), b=(0.5, 0.7), laa=laa, loa=loa, maxmin=(0.9, 0.9))
-        return claims.judge(claims.compare(claim, aucs, {}))["verdict"]
+    assert verdict(claim, better, worse) == "holds"
+    assert verdict(claim, worse, better) == "reversed"
+    assert verdict(claim, worse, worse) == "inconclusive"
+    assert verdict(claim, (0.7, np.nan), (0.7, np.nan)) == "not run"
 
-    assert verdict(better, worse) == "holds"
-    assert verdict(worse, better) == "reversed"
-    assert verdict(worse, worse) == "inconclusive"
-    assert verdict((0.7, np.nan), (0.7, np.nan)) == "not run"
+
+def test_a_trade_between_the_labels_is_mixed():
+    assert verdict(2, (0.66, 0.62), (0.70, 0.60)) == "mixed"
 
 
 @pytest.mark.parametrize(
-    ("loa", "laa", "verdict"), [(0.2, 0.05, "holds"), (0.05, 0.2, "reversed"), (0.1, 0.1, "inconclusive")]
+    ("loa", "laa", "expected"),
+    [(0.2, 0.03, "holds"), (0.02, 0.2, "reversed"), (0.3, 0.2, "mixed"), (0.1, 0.05, "inconclusive")],
 )
-def test_the_synthetic_verdict_follows_the_diffs(loa, laa, verdict):
-    best = pd.DataFrame({"prior": [0.5, 0.5, 0.9, 0.9], "objective": ["loa", "laa"] * 2, "diff_auc": [0, 0, loa, laa]})
-    judged = claims.judge_claims({}, {"synthetic": best.assign(angle=90, tau=5, data="generated")}, {})
-    assert judged["verdict"].tolist() == [verdict]
+def test_the_synthetic_verdict_tests_growth_and_lowness(loa, laa, expected):
+    best = pd.DataFrame(
+        {"prior": [0.5, 0.5, 0.9, 0.9], "objective": ["loa", "laa"] * 2, "diff_auc": [0.1, 0, loa, laa]}
+    )
+    (judged,) = claims.judge_claims({"synthetic": best.assign(angle=90, tau=5, data="generated")}, {})
+    assert judged.verdict == expected
 
 
-def test_the_best_of_the_papers_rows_is_bold():
-    _, shown = tabulate(trials_of(laa=(0.66, 0.62), loa=(0.70, 0.60), maxmin=(0.65, 0.64)), {"caption": ""})
-    assert [[[cell.bold for cell in row[1:]] for row in block] for block in shown.blocks] == [
-        [[False, True, True, True], [True, False, False, False]],
-        [[False, True, True, True]],
+def test_only_a_clear_winner_is_bold_and_the_paired_difference_is_shown():
+    numbers = summarise(trials_of(laa=(0.70, 0.62), loa=(0.70, 0.60), maxmin=(0.65, 0.64))).assign(data="")
+    papers, (paired,), ours = lay_out(numbers, "", {}).blocks
+    assert [[cell.bold for cell in row[1:]] for row in [*papers, paired, *ours]] == [
+        [False, True, True, True],
+        [False, False, False, False],
+        [False, True, True, True],
+        [False, True, True, True],
     ]
+    assert float(paired[2].margin) < 0.005 < 0.03 < float(papers[0][2].margin)
+
+
+def test_a_rows_means_cover_the_same_trials():
+    aucs = trials_of(laa=(0.7, 0.6))
+    aucs.loc[(aucs["label"] == "b") & (aucs["trial"] > 1), "auc"] = np.nan
+    row = summarise(aucs).iloc[0]
+    assert row["diff_auc"] == pytest.approx(row["auc_a"] - row["auc_b"]) and row["trials_defined"] == 2
 
 
 def test_text_stays_text():

@@ -31,7 +31,8 @@ class Target:
 
     def cost(self, upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
         """What it costs to rank a row of level `upper` below one of level `lower`."""
-        gap = np.where((upper > lower) & (lower != UNRATED), self.grades[upper] - self.grades[lower], 0.0)
+        grades = np.append(self.grades, 0)  # The last is for UNRATED, as there may be no other.
+        gap = np.where((upper > lower) & (lower != UNRATED), grades[upper] - grades[lower], 0.0)
         return gap if self.linear else np.sign(gap)
 
 

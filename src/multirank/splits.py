@@ -28,7 +28,15 @@ class Split:
         turns: three train, one is unused and one tests. Rows with times follow no scheme: each trial tests one
         period of their later half.
     trials : the number of splits.
+    test_share : for the random scheme.
     seed : seeds the shuffles.
+
+    Examples
+    --------
+    >>> from multirank import LinearRanker, compare_objectives
+    >>> X = np.random.default_rng(0).normal(size=(100, 2))
+    >>> compare_objectives(LinearRanker(), X, X > 0, cv=Split("random", trials=3)).attrs["split"]
+    '3 random splits'
     """
 
     scheme: str = "folds"

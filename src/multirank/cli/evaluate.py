@@ -31,18 +31,16 @@ def evaluate(
       multirank evaluate shop.model later.csv --baseline live --metrics auc,ndcg@10
       multirank evaluate later.csv --score live --labels 'bought,rating>=4'
     """
+    from multirank.cli.scoring import open_model
     from multirank.cli.table_input import read_for_model
     from multirank.measures.inference import compare_rows, evaluate_rows
-    from multirank.rankers.saved import load
     from multirank.reporting.tables import lay_out_metrics
     from multirank.reporting.typesetting import to_text
     from multirank.tabular.roles import Roles, row_scores
 
     if len(paths) != (1 if score else 2):
         raise ValueError("Give either MODEL and FILE, or FILE and --score")
-    model = None if score else load(paths[0])
-    if model and not hasattr(model, "feature_names_in_"):
-        raise ValueError("This ranker was fitted on an array, so it has no column names to look for in a file")
+    model, has_header = (None, header) if score else open_model(paths[0], header)
     remembered = getattr(model, "roles", None) or Roles(
         [name for name in getattr(model, "label_names_", []) if isinstance(name, str)]
     )
@@ -52,7 +50,7 @@ def evaluate(
     if not roles.labels:
         raise ValueError("Give --labels")
     features, known = (list(model.feature_names_in_), model.encoder_.conventions_) if model else ([], [])
-    table = read_for_model(paths[-1], header, roles, features, known)
+    table = read_for_model(paths[-1], has_header, roles, features, known)
     rows, scores = roles.rows(table), model.predict(table) if model else row_scores(table, score)
     caption = f"{paths[-1].name}, {len(rows):,} rows"
     click.echo(to_text(lay_out_metrics(evaluate_rows(rows, scores, metrics=metrics), metrics, caption)))

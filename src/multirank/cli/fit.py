@@ -35,7 +35,7 @@ def fit(out: Path, **options: Any) -> None:
     del given  # The table is encoded now, and need not be held during the fit.
     click.echo(describe(fitter.rows, fitter.ranker.encoder_), err=True)
     ranker = fitter(objective)
-    TableModel(ranker, request.roles).save(target)
+    TableModel(ranker, request.roles, request.header is not False).save(target)
     click.echo(f"{_what_was_learnt(ranker)}\nSaved the {request.model} model for {name} to {out}", err=True)
 
 

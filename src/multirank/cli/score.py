@@ -27,17 +27,17 @@ def score(model: Path, file: Path, header: bool | None, out: Path | None) -> Non
       multirank score shop.model new.csv --out scored.csv
     """
     from multirank.atomic import atomic_path
-    from multirank.cli.scoring import score_file
-    from multirank.rankers.saved import load
+    from multirank.cli.scoring import open_model, score_file
     from multirank.tabular.packed import rereadable
 
     if out and out.suffix.lower() in _OTHER_FORMATS:
         raise ValueError(f"Scores are written as CSV or Parquet, so --out cannot end in {out.suffix}")
     target = safe_output(out, model, file) if out and str(out) != "-" else None
+    ranker, has_header = open_model(model, header)
     # Standard output waits for the whole table too, so that an error leaves no part of it there.
     with rereadable(file) as source, TemporaryDirectory() as folder:
         with atomic_path(target or Path(folder, "scored.csv")) as scratch:
-            score_file(load(model), source, header, scratch)
+            score_file(ranker, source, has_header, scratch)
         if not target:
             _print(Path(folder, "scored.csv"))
 

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from multirank.rankers.saved import load
 from multirank.tabular.cells import AmbiguousCell
 from multirank.tabular.encoder import EmptyFeatureWarning
-from multirank.tabular.read import iter_cells, with_absent_features
+from multirank.tabular.read import Header, iter_cells, with_absent_features
 from multirank.tabular.write import csv_bytes
 
 
@@ -21,13 +22,19 @@ class _LateProof(Exception):
     """A later block shows how the file spells numbers or dates, so earlier ones may have been misread."""
 
 
-def score_file(ranker: Any, file: Path, header: bool | None, target: Path) -> None:
-    """Write the file's rows with their scores, as Parquet if `target` is named so, and else as CSV."""
-    if not hasattr(ranker, "feature_names_in_"):
+def open_model(path: Path, header: bool | None) -> tuple[Any, Header]:
+    """A model that can score a file, and whether to expect a header: as in the fitted file, unless that is given."""
+    model = load(path)
+    if not hasattr(model, "feature_names_in_"):
         raise ValueError(
             "This ranker was fitted on an array, so it has no column names to look for in a file. "
             "Fit it on a DataFrame or with `multirank fit`, or call its predict method from Python"
         )
+    return model, "none in a grid" if header is None and not getattr(model, "had_header", True) else header
+
+
+def score_file(ranker: Any, file: Path, header: Header, target: Path) -> None:
+    """Write the file's rows with their scores, as Parquet if `target` is named so, and else as CSV."""
     try:
         _write(_scored(ranker, file, header, None), target)
     except (_LateProof, AmbiguousCell):
@@ -39,7 +46,7 @@ def _for_model(ranker: Any, cells: pd.DataFrame) -> pd.DataFrame:
     return with_absent_features(cells, ranker.feature_names_in_)
 
 
-def _scored(ranker: Any, file: Path, header: bool | None, proven: set[str] | None) -> Iterator[pd.DataFrame]:
+def _scored(ranker: Any, file: Path, header: Header, proven: set[str] | None) -> Iterator[pd.DataFrame]:
     """`proven` is what the whole file shows of its conventions or, if that is not known yet, None."""
     empty: list[str] | None = None
     assumed = proven

@@ -12,7 +12,7 @@ from multirank.objectives import Objective
 from multirank.rankers import make_ranker
 from multirank.tabular.encoder import TableEncoder
 from multirank.tabular.names import find_column, listing
-from multirank.tabular.read import read_table, with_absent_features
+from multirank.tabular.read import Header, read_table, with_absent_features
 from multirank.tabular.roles import Roles
 from multirank.validation import LabelledRows
 
@@ -73,7 +73,7 @@ class TableInput:
 
 
 def read_for_model(
-    file: Path, header: bool | None, roles: Roles, features: Sequence[str], known: Sequence[str]
+    file: Path, header: Header, roles: Roles, features: Sequence[str], known: Sequence[str]
 ) -> pd.DataFrame:
     """Another file. Its `features` stay as they are spelt, for the model's encoder to read."""
     keep = [*roles.spelling_matters(), *features]

@@ -29,6 +29,7 @@ FOLDS = 3
 MAX_ROUNDS = 2000
 PATIENCE = 12
 SMALLEST_GAIN = 1e-4  # In held-out log loss, as a share of it.
+SOON, FEWEST_LEAVES = 50, 5
 REFIT_ROUNDS = 1.15  # All rows bear this many times the rounds that were best for a fold.
 
 
@@ -39,6 +40,16 @@ class Fold(NamedTuple):
     rows: LabelledRows
     held_bins: lightgbm.Dataset
     held_rows: LabelledRows
+
+
+class Stopped(NamedTuple):
+    """The best round's held-out loss and logits. `booster` is the first fold's."""
+
+    loss: float
+    params: dict[str, Any]
+    booster: lightgbm.Booster
+    rounds: int
+    logits: np.ndarray
 
 
 class BlendedTrainer(Trainer):
@@ -54,6 +65,8 @@ class BlendedTrainer(Trainer):
 
     @cached_property
     def _estimated(self) -> Fitted:
+        if np.isnan(factors := skew_factors(self.rows)).all():
+            raise NothingToRank(f"Label {self.rows.names[0]!r} has {self.rows.why_undefined(0)}")
         partitions = [] if self.validation else self.validation_folds(FOLDS)
         held = np.concatenate([own for _, own in partitions]) if partitions else None
         held_rows = self.validation[1] if self.validation else self.rows.take(held)
@@ -69,7 +82,7 @@ class BlendedTrainer(Trainer):
             )
         if not any(booster.feature_importance().any() for booster in boosters) and not np.any(model.coefficients):
             raise NothingToRank("The ranker would be constant: no feature varies with the labels")
-        held_out, factors = HeldOut(held_rows, expit(logits)), skew_factors(self.rows)
+        held_out = HeldOut(held_rows, expit(logits))
         # Found now, because a saved model keeps no rows to search on.
         maxmin = blend(MaxMin(), self.rows.names, factors, held_out, None)["label_weights_"]
         return {"chances_": model, "held_out_": held_out, "skew_factors_": factors, "maxmin_weights_": maxmin}
@@ -80,6 +93,8 @@ class BlendedTrainer(Trainer):
         given = main_names(self.ranker.lightgbm_params or {})
         if "boosting" in given and given["boosting"] != "gbdt":
             raise ValueError(f"The blend stops early, so it cannot use boosting={given['boosting']!r}")
+        if given.get("data_sample_strategy") == "goss":
+            given.setdefault("bagging_freq", 0)
         max_rounds = given.pop("num_iterations", MAX_ROUNDS)
         shared = (
             common_params(len(self.rows), seed)
@@ -99,7 +114,16 @@ class BlendedTrainer(Trainer):
         for label in progress_bar(range(len(self.rows.names)), "Labels", self.ranker.verbose):
             by_size = tree_defaults.for_classifier(min(self.rows.class_counts(label)))
             params = shared | by_size | {"num_threads": threads} | given
-            booster, rounds, held_logits = _stop_early(folds, label, params, max_rounds)
+            tried = [_stop_early(folds, label, params, max_rounds)]
+            # Trees that overfit so soon may be too large.
+            if tried[0].rounds < SOON and params["num_leaves"] >= 3 * FEWEST_LEAVES and "num_leaves" not in given:
+                smaller = (
+                    params
+                    | {"num_leaves": max(FEWEST_LEAVES, params["num_leaves"] // 6), "learning_rate": 0.12}
+                    | given
+                )
+                tried.append(_stop_early(folds, label, smaller, max_rounds))
+            _, params, booster, rounds, held_logits = min(tried, key=lambda each: each.loss)
             if refit:
                 rounds = min(round(REFIT_ROUNDS * rounds), max_rounds)
                 booster = _start(bins, self.rows, label, params)
@@ -137,10 +161,8 @@ def _start(bins: lightgbm.Dataset, rows: LabelledRows, label: int, params: dict[
         return lightgbm.Booster(params, bins)
 
 
-def _stop_early(
-    folds: list[Fold], label: int, params: dict[str, Any], max_rounds: int
-) -> tuple[lightgbm.Booster, int, np.ndarray]:
-    """Grow the folds together. Return the first one's booster, the best number of rounds, and the logits there."""
+def _stop_early(folds: list[Fold], label: int, params: dict[str, Any], max_rounds: int) -> Stopped:
+    """Grow the folds together, until their held-out loss stops falling."""
     boosters = [_start(fold.bins, fold.rows, label, params) for fold in folds]
     for booster, fold in zip(boosters, folds, strict=True):
         booster.add_valid(fold.held_bins, "held out")
@@ -156,4 +178,4 @@ def _stop_early(
             best_loss, best_round, best_chances = loss, round_, chances
         if round_ - best_round >= PATIENCE:
             break
-    return boosters[0], best_round, logit(best_chances.clip(1e-12, 1 - 1e-12))
+    return Stopped(best_loss, params, boosters[0], best_round, logit(best_chances.clip(1e-12, 1 - 1e-12)))

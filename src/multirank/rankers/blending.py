@@ -42,5 +42,5 @@ def blend(
             lambda tried: np.einsum("rl,l", chances, tried * factors), SEARCH_ROUNDS
         )
     if not weights @ factors:
-        raise NothingToRank(f"No label of {objective} has a group with both a positive and a negative row")
+        raise NothingToRank(f"There is no group with both a positive and a negative row for {objective}")
     return {"label_weights_": weights, "blend_weights_": weights * factors / (weights @ factors)}

@@ -36,6 +36,7 @@ class MaxMinSearch(WeightSearch):
         self._temperature = float(np.median(errors)) * max(1, np.log(len(counts)))
         self._log_weights = self._last_log_weights = self._last_lag = np.zeros(len(start))
         self._secant_gain, self._damping = FIRST_SECANT_GAIN, 1.0
+        self._rounds, self._longest_step = 0, MAX_STEP
         self.weights = self._normalised(self._log_weights)
 
     def soft_minimum(self, aucs: np.ndarray) -> float:
@@ -52,8 +53,12 @@ class MaxMinSearch(WeightSearch):
             moved -= self.weights @ moved
             response = self.weights @ (moved * (self._last_lag - lag))
             self._secant_gain = self.weights @ moved**2 / response if response > 0 else 2 * self._secant_gain
+        # Sharp labels tip over all at once, which no secant finds. So where rounds are cheap, the later ones bisect.
+        self._rounds += 1
+        if self._rounds > self.max_refits and self.weights @ (lag * self._last_lag) < 0:
+            self._longest_step /= 2
         self.settled = lag.max() < SETTLED_LAG
-        gain = min(self._secant_gain, MAX_STEP / max(lag.max(), self.weights @ np.abs(lag), SETTLED_LAG))
+        gain = min(self._secant_gain, self._longest_step / max(lag.max(), self.weights @ np.abs(lag), SETTLED_LAG))
         self._move(lag, np.maximum(gain * lag, -2 * MAX_STEP))
         self.weights = self._normalised(self._log_weights)
         return self.soft_minimum(aucs)

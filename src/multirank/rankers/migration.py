@@ -21,7 +21,7 @@ def from_version_1(document: Document) -> Document:
         ranker["spreads"] = np.ones(len(ranker["coefficients"]))  # They were not kept.
     categories = dict(ranker.get("categories", []))
     if "encoder" in document:
-        return {"ranker": _with_table_encoder(ranker, document, categories), "roles": None}
+        return {"ranker": _with_table_encoder(ranker, document, categories), "roles": None, "had_header": True}
     if ranker["model"] == "linear":
         ranker["params"]["standardize"] = False
     if ranker["feature_names"] or categories:

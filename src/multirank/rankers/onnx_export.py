@@ -138,6 +138,7 @@ def _trees(graph: Graph, features: str, booster: lightgbm.Booster) -> str:
         raise ValueError("Trees with linear_tree or zero_as_missing cannot be exported")
     # The converter wants an objective that it knows. Regression gives the raw scores.
     text = re.sub(r"(?m)^(?:objective=.*\n)?(?=feature_names=)", "objective=regression\n", text, count=1)
+    text = text.partition("end of trees\n")[0] + "end of trees\n"  # The parameters after that name the objective too.
     # A threshold is rounded down, so that it splits single-precision input exactly as before.
     text = re.sub(r"(?m)^threshold=(.*)$", lambda found: f"threshold={_rounded_down(found[1])}", text)
     plain = lightgbm.Booster(model_str=re.sub(r"(?m)^tree_sizes=.*\n", "", text))

@@ -16,6 +16,7 @@ class TableModel:
 
     ranker: Any
     roles: Roles | None  # Format version 1 did not keep them.
+    had_header: bool = True
 
     def __getattr__(self, name: str) -> Any:
         if name == "ranker":  # Not yet set, as while copying.
@@ -23,7 +24,14 @@ class TableModel:
         return getattr(self.ranker, name)
 
     def save(self, path: str | Path) -> None:
-        write_model(path, {"ranker": self.ranker.to_dict(), "roles": self.roles and asdict(self.roles)})
+        write_model(
+            path,
+            {
+                "ranker": self.ranker.to_dict(),
+                "roles": self.roles and asdict(self.roles),
+                "had_header": self.had_header,
+            },
+        )
 
 
 def load(path: str | Path) -> Any:
@@ -47,7 +55,9 @@ def load(path: str | Path) -> Any:
         if document["version"] == 1:
             document = from_version_1(document)
         ranker = ranker_class(document["ranker"]["model"]).from_dict(document["ranker"])
-        return TableModel(ranker, document["roles"] and Roles(**document["roles"])) if "roles" in document else ranker
+        if "roles" not in document:
+            return ranker
+        return TableModel(ranker, document["roles"] and Roles(**document["roles"]), document["had_header"])
     except (LookupError, TypeError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: its contents are incomplete ({error!r})") from None
     except ValueError as error:

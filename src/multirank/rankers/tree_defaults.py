@@ -51,4 +51,9 @@ def for_pairs(gradient: np.ndarray, hessian: np.ndarray, most_leaves: int) -> di
 
 def for_classifier(rare_rows: int) -> dict[str, Any]:
     """`rare_rows` counts the label's smaller class."""
-    return {"learning_rate": 0.09, "num_leaves": int(np.clip(np.sqrt(rare_rows) / 1.6, 7, 63)), "lambda_l2": 3}
+    sampled_rows = {"bagging_fraction": 0.75, "bagging_freq": 1}
+    return {
+        "learning_rate": 0.08,
+        "num_leaves": int(np.clip(np.sqrt(rare_rows) / 1.6, 7, 63)),
+        "lambda_l2": 3,
+    } | sampled_rows

@@ -41,6 +41,8 @@ class Grid:
         if header is False:  # A row of data may be nearly empty, but it has all its cells.
             start = next(at for at, (_, row) in enumerate(top) if len(row) == width)
         line, first = top[start]
+        if header is False and first[0] == "column_1":  # As `multirank score` writes such a table.
+            header = True
         if start:
             role = "first row" if header is False else "header"
             warnings.warn(f"{source}: took line {line} as the {role} and skipped the text above it", stacklevel=2)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,15 @@ from multirank.tabular.delimited import decode, delimited_tables
 from multirank.tabular.names import matching_columns
 from multirank.tabular.packed import open_unpacked, rereadable
 
+# Whether the first row names the columns. None expects that, but checks. The last leaves other formats their names.
+Header = bool | None | Literal["none in a grid"]
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SVMLIGHT_LINE = re.compile(rb"[-+\d.eE]+[ \t]+(?:qid:\S+|\d+:[^\s:,;]+)(?:[ \t]+\d+:|\s*$|\s*#)")
 
 
 def read_table(
-    path: str | Path, keep: Sequence[str] = (), known: Sequence[str] = (), header: bool | None = None
+    path: str | Path, keep: Sequence[str] = (), known: Sequence[str] = (), header: Header = None
 ) -> tuple[pd.DataFrame, list[str]]:
     """A file as columns of numbers, dates and text, and its conventions. `keep` and `known` are as in `type_columns`.
 
@@ -46,11 +48,8 @@ def read_table(
     return typed, conventions
 
 
-def iter_cells(path: Path, header: bool | None = None, title: str = "Reading") -> Iterator[pd.DataFrame]:
-    """A file's cells as they stand, some rows at a time: as text, unless the format has types of its own.
-
-    `header` says whether the first row names the columns; None expects that, but checks.
-    """
+def iter_cells(path: Path, header: Header = None, title: str = "Reading") -> Iterator[pd.DataFrame]:
+    """A file's cells as they stand, some rows at a time: as text, unless the format has types of its own."""
     try:
         with open_unpacked(path) as stream, progress_bar(None, title, unit=" rows") as bar:
             chunks = (chunk for chunk in _chunks(stream, path, header) if not chunk.empty)
@@ -77,7 +76,7 @@ def with_absent_features(cells: pd.DataFrame, wanted: Sequence[str]) -> pd.DataF
     return pd.concat([cells, pd.DataFrame(np.float32(0), cells.index, absent)], axis=1) if absent else cells
 
 
-def _read_columns(path: Path, keep: Sequence[str], header: bool | None) -> tuple[dict[str, list[Any]], Any, set[str]]:
+def _read_columns(path: Path, keep: Sequence[str], header: Header) -> tuple[dict[str, list[Any]], Any, set[str]]:
     parts: dict[str, list[Any]] = {}
     proven: set[str] = set()
     for cells in iter_cells(path, header):
@@ -94,7 +93,7 @@ def _matching(names: Sequence[str], columns: Collection[str]) -> set[str]:
     return {column for name in names for column in ([name] if name in present else matching_columns(name, columns))}
 
 
-def _chunks(stream: Any, path: Path, header: bool | None) -> Iterator[pd.DataFrame]:
+def _chunks(stream: Any, path: Path, header: Header) -> Iterator[pd.DataFrame]:
     """The format follows from the content where that is unmistakable, and else from the name."""
     suffix, start = Path(path.name.lower().removesuffix(".gz")).suffix, stream.peek(4)[:4]
     lines = (line.removeprefix(b"\xef\xbb\xbf").strip() for line in iter(lambda: stream.readline(1 << 20), b""))
@@ -102,8 +101,9 @@ def _chunks(stream: Any, path: Path, header: bool | None) -> Iterator[pd.DataFra
     stream.seek(0)
     if not first_lines:
         raise ValueError("the file is empty")
+    in_grid = False if header == "none in a grid" else header
     if start in _WORKBOOK_STARTS or suffix in _WORKBOOKS:
-        yield formats.workbook_table(stream.read(), path.name, header).to_pandas()
+        yield formats.workbook_table(stream.read(), path.name, in_grid).to_pandas()
     elif start == b"PAR1" or suffix in (".parquet", ".pq"):
         _refuse_header(header, "Parquet")
         yield from (table.to_pandas(types_mapper=pd.ArrowDtype) for table in formats.parquet_tables(stream))
@@ -119,12 +119,12 @@ def _chunks(stream: Any, path: Path, header: bool | None) -> Iterator[pd.DataFra
         _refuse_header(header, "SVMlight")
         yield letor_cells(stream, path.stat().st_size)
     else:
-        for table in delimited_tables(stream, path.name, header):
+        for table in delimited_tables(stream, path.name, in_grid):
             cells = table.to_pandas(use_threads=False)
             cells.attrs["separator"] = table.schema.metadata[b"separator"].decode()
             yield cells
 
 
-def _refuse_header(header: bool | None, kind: str) -> None:
+def _refuse_header(header: Header, kind: str) -> None:
     if header is False:
         raise ValueError(f"{kind} names its own columns, so --no-header cannot apply")
