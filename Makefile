@@ -37,7 +37,7 @@ bench: .venv/ready
 	$(BIN)/python benchmarks/run.py $(or $(DATA_DIR),data) $(ARGS)
 
 pins:
-	uv pip compile --quiet --universal --no-header --no-annotate --extra dev --extra slurm pyproject.toml -o envs/requirements.txt
+	uv pip compile --quiet --universal --no-header --no-annotate --extra dev --extra onnx --extra slurm pyproject.toml -o envs/requirements.txt
 	uv pip compile --quiet --universal --no-header --no-annotate --extra bench -c envs/requirements.txt pyproject.toml -o envs/bench.txt
 	{ printf '# Made by `make pins`.\nchannels: [conda-forge]\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n'; \
 	  uv pip compile --quiet --universal --no-header --no-annotate -c envs/requirements.txt pyproject.toml | sed 's/^/      - /'; \

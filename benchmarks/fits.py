@@ -26,7 +26,9 @@ Predict = Callable[[np.ndarray], np.ndarray]
 
 
 def ours(rows: Rows, rate: float) -> Predict:
-    return BoostedRanker(n_estimators=ROUNDS, num_leaves=LEAVES, learning_rate=rate).fit(*rows).predict
+    return (
+        BoostedRanker(preset="lightgbm", n_estimators=ROUNDS, num_leaves=LEAVES, learning_rate=rate).fit(*rows).predict
+    )
 
 
 def pointwise(rows: Rows, rate: float) -> Predict:
@@ -140,6 +142,37 @@ def against_pairwise(data_dir: Path) -> None:
                 at_least=target * large,
                 detail=detail,
             )
+
+
+def at_defaults(data_dir: Path) -> None:
+    """Each library as it comes, on MSLR's queries."""
+
+    def scikit_learn(model: object) -> Callable[[Rows], Predict]:
+        return lambda rows: (
+            model.fit(rows.X, rows.Y.sum(axis=1), group=np.unique(rows.groups, return_counts=True)[1]).predict
+        )
+
+    fits = {
+        "BoostedRanker": lambda rows: BoostedRanker().fit(*rows).predict,
+        "lambdarank": scikit_learn(lightgbm.LGBMRanker(verbosity=-1)),
+        "XGBoost": scikit_learn(xgboost.XGBRanker()),
+    }
+    problem = mslr(data_dir)
+    aucs = {
+        name: np.mean([fold.test.mean_auc(fit(fold.train)(fold.test.X)) for fold in problem.folds])
+        for name, fit in fits.items()
+    }
+    times = dict(zip(fits, seconds(*(partial(fit, problem.train) for fit in fits.values()), repeats=3), strict=True))
+    for name, target in [("lambdarank", 2), ("XGBoost", 2.5)]:
+        detail = (
+            f"AUC on the sample {aucs[name]:.4f}; ours {aucs['BoostedRanker']:.4f} in {times['BoostedRanker']:.1f} s"
+        )
+        report(
+            f"{name} / BoostedRanker, at their defaults: {problem.name}",
+            times[name] / times["BoostedRanker"],
+            at_least=target,
+            detail=detail,
+        )
 
 
 def linear(data_dir: Path) -> None:

@@ -19,7 +19,6 @@ from standin import enlarged_letor
 
 from multirank import LabelAggregation, LossAggregation, PairwiseLoss, evaluate, label_aucs
 from multirank.study.datasets.mslr import locate
-from multirank.tabular.letor import read_letor
 from multirank.tabular.read import read_table
 
 
@@ -56,9 +55,9 @@ def metrics(data_dir: Path) -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         path = _letor_file(data_dir, folder, 50_000)
-        read_letor(path)
-        mine, theirs = seconds(partial(read_letor, path), partial(load_svmlight_file, path), repeats=3)
-    report("load_svmlight_file / read_letor: 50,000 rows", theirs / mine, at_least=10, detail=f"{mine:.3f} s")
+        read_table(path)
+        mine, theirs = seconds(partial(read_table, path), partial(load_svmlight_file, path), repeats=3)
+    report("load_svmlight_file / our reader: 50,000 rows", theirs / mine, at_least=10, detail=f"{mine:.3f} s")
 
 
 def _work(data_dir: Path, folder: str, scale: int) -> Iterator[tuple[str, Callable[[], Any]]]:
@@ -75,7 +74,7 @@ def _work(data_dir: Path, folder: str, scale: int) -> Iterator[tuple[str, Callab
     wide = PairwiseLoss(LossAggregation(), Y)
     for deviation in (2.5e4, 2.5e5):
         yield f"logistic engine, scores with a deviation of {deviation:,.0f}", partial(wide, deviation * scores)
-    yield "LETOR reader", partial(read_letor, _letor_file(data_dir, folder, 50_000 * scale))
+    yield "LETOR reader", partial(read_table, _letor_file(data_dir, folder, 50_000 * scale))
     table = pd.DataFrame({"label": Y[:, 0], "score": scores.round(4), "kind": np.where(Y[:, 1], "a", "b")})[
         : n_rows // 10
     ]

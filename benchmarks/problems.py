@@ -1,7 +1,6 @@
 """The data that fits are timed on, each with validation and test rows."""
 
 import tempfile
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from multirank import label_aucs
+from multirank.study.datasets import dataset_module
 from multirank.tabular.encoder import TableEncoder
 
 LARGE = 500_000
@@ -64,10 +64,10 @@ def generated(n_rows: int, group_size: int | None = None, n_features: int = 50, 
 
 
 def banking(data_dir: Path) -> Problem:
-    table, _ = _parse("banking", data_dir)
+    table, _ = parse("banking", data_dir)
     labels = ["housing", "loan"]
     rows = Rows(
-        TableEncoder("linear").fit_transform(table.drop(columns=labels)),
+        TableEncoder("standard").fit_transform(table.drop(columns=labels)),
         1.0 * (table[labels] == "yes").to_numpy(),
         None,
     )
@@ -77,7 +77,7 @@ def banking(data_dir: Path) -> Problem:
 
 def mslr(data_dir: Path) -> Problem:
     """Up to 20,000 rows of MSLR in its five folds. For timing, the first fold's queries are repeated under new ids."""
-    table, matrix = _parse("mslr", data_dir, 20_000)
+    table, matrix = parse("mslr", data_dir, 20_000)
     logs = np.sign(matrix) * np.log1p(np.abs(matrix))
     X = (logs - logs.mean(axis=0)) / (logs.std(axis=0) + 1e-6)
     rows = Rows(
@@ -94,11 +94,11 @@ def mslr(data_dir: Path) -> Problem:
     return Problem(f"MSLR sample repeated to {len(groups):,} rows", enlarged, folds)
 
 
-def _parse(name: str, data_dir: Path, max_rows: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
-    files = import_module(f"multirank.study.datasets.{name}").locate(data_dir / name)
+def parse(name: str, data_dir: Path, max_rows: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
+    files = dataset_module(name).locate(data_dir / name)
     if not files:
         raise SystemExit(f"The benchmarks need {name} in {data_dir / name}")
     with tempfile.TemporaryDirectory() as folder:
         matrix = Path(folder, "matrix.npy")
-        table = import_module(f"multirank.study.datasets.{name}").parse(files, matrix, max_rows).table
+        table = dataset_module(name).parse(files, matrix, max_rows).table
         return table, np.load(matrix) if matrix.exists() else np.empty(0)

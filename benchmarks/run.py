@@ -5,7 +5,9 @@ from pathlib import Path
 
 import click
 import commands
+import decisions
 import fits
+import intervals
 import kernels
 
 PARTS = {
@@ -13,12 +15,20 @@ PARTS = {
     for part in (
         fits.against_pointwise,
         fits.against_pairwise,
+        fits.at_defaults,
         fits.linear,
         fits.maxmin,
         kernels.metrics,
         kernels.growth,
         commands.start_up,
+        commands.score,
+        commands.fit,
+        decisions.front,
+        decisions.guard,
+        decisions.serve,
+        decisions.torch_loss,
         commands.workflow,
+        intervals.coverage,
     )
 }
 

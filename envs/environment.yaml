@@ -23,7 +23,6 @@ dependencies:
       - dill==0.4.1
       - docutils==0.22.4
       - dpath==2.2.0
-      - duckdb==2.0.1
       - fastjsonschema==2.22.3
       - filelock==4.7.0
       - fonttools==4.69.1
@@ -46,6 +45,8 @@ dependencies:
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
+      - lazy-loader==0.6
+      - liac-arff==2.5.0
       - lightgbm==4.7.0
       - llvmlite==0.50.0
       - markupsafe==3.0.4
@@ -97,7 +98,7 @@ dependencies:
       - throttler==1.2.3
       - tqdm==4.70.2
       - traitlets==5.16.1
-      - truststore==0.10.5 ; sys_platform != 'emscripten'
+      - truststore==0.10.5
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6

@@ -199,7 +199,7 @@ class Constrained(Objective):
     def __post_init__(self) -> None:
         for name, (low, high) in {"floors": (0, 1), "max_loss": (-1, 1)}.items():
             given = dict(getattr(self, name) or {})
-            if not all(isinstance(value, Real) and low <= value <= high for value in given.values()):
+            if not all(isinstance(value, Real) and low <= float(value) <= high for value in given.values()):
                 raise ValueError(f"{name} must map labels to numbers from {low} to {high}, not {given}")
             object.__setattr__(self, name, given or None)
         if not (self.floors or self.max_loss):

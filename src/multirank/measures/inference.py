@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,8 @@ def compare_scores(
 def evaluate_rows(
     rows: LabelledRows, scores: np.ndarray, confidence: float = 0.95, metrics: Sequence[str] = ("auc",)
 ) -> pd.DataFrame:
-    columns, found = {}, []
+    columns: dict[str, np.ndarray] = {}
+    found = []
     for metric in _check_metrics(metrics):
         value, parts = _measure(rows, scores, metric)
         found.append((value, spread := _spread(rows, parts, metric)))
@@ -100,7 +102,8 @@ def evaluate_rows(
 def compare_rows(
     rows: LabelledRows, a: np.ndarray, b: np.ndarray, confidence: float = 0.95, metrics: Sequence[str] = ("auc",)
 ) -> pd.DataFrame:
-    columns, found = {}, []
+    columns: dict[str, np.ndarray] = {}
+    found = []
     for metric in _check_metrics(metrics):
         (value_a, parts_a), (value_b, parts_b) = _measure(rows, a, metric), _measure(rows, b, metric)
         found.append((value_a - value_b, _spread(rows, parts_a - parts_b, metric)))
@@ -131,7 +134,8 @@ def auc_parts(rows: LabelledRows, scores: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def spread_of(rows: LabelledRows, parts: np.ndarray) -> Spread:
     """The uncertainty of the means of `auc_parts`, or of their differences."""
-    variances, counts = [], []
+    variances: list[float] = []
+    counts: list[Any] = []
     if rows.groups is not None:
         unit_of_group = np.zeros(parts.shape[1], int)
         unit_of_group[rows.groups] = rows.units() if rows.has_groups() else 0
@@ -146,7 +150,7 @@ def spread_of(rows: LabelledRows, parts: np.ndarray) -> Spread:
         influences = [_influence(values[own], weights[own]) for own in classes]
         if rows.clusters is None:
             variances.append(sum(map(_variance, influences)))
-            counts.append(min(map(len, classes)))
+            counts.append(min(len(own) for own in classes))
         else:  # A cluster's positives and negatives may err together (Obuchowski, 1997).
             counts.append(min(np.count_nonzero(np.bincount(rows.clusters[own])) for own in classes))
             variance = _variance(np.concatenate(influences), rows.clusters[np.concatenate(classes)])

@@ -28,14 +28,15 @@ class TopK:
 
     def by_group(self, rows: LabelledRows, scores: np.ndarray) -> np.ndarray:
         """Labels by groups. Without groups, all rows are one list."""
-        return self._measure(*self._sorted(rows, scores)[1:], np.ones(len(rows), np.int64))
+        _, *lists = self._sorted(rows, scores)
+        return self._measure(np.ones(len(rows), np.int64), *lists)
 
     def resampled(self, rows: LabelledRows, scores: np.ndarray) -> np.ndarray:
         """Labels by bootstrap samples of one list's rows or clusters. Any scores get the same samples."""
         order, *lists = self._sorted(rows, scores)
         units = (np.arange(len(rows)) if rows.clusters is None else rows.clusters)[order]
         rng = np.random.default_rng(0)
-        return np.hstack([self._measure(*lists, rng.poisson(1, units.max() + 1)[units]) for _ in range(RESAMPLES)])
+        return np.hstack([self._measure(rng.poisson(1, units.max() + 1)[units], *lists) for _ in range(RESAMPLES)])
 
     def _sorted(self, rows: LabelledRows, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         if rows.weights is not None:
@@ -45,7 +46,7 @@ class TopK:
         order = regroup(np.argsort(-scores), groups, bounds)
         return order, rows.labels[:, order], scores[order], bounds
 
-    def _measure(self, labels: np.ndarray, scores: np.ndarray, bounds: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    def _measure(self, copies: np.ndarray, labels: np.ndarray, scores: np.ndarray, bounds: np.ndarray) -> np.ndarray:
         places = np.arange(1, min(self.k, copies.sum()) + 1)
         worth = np.cumsum([0, *(1 / np.log2(1 + places) if self.is_ndcg else np.ones(len(places)))])
         return np.array([_top_k(label, scores, copies, bounds, worth, self.is_ndcg) for label in labels])

@@ -94,8 +94,8 @@ class Ranker(BaseEstimator, ABC):
             X, _either(Y, y), groups, sample_weight, clusters, times=times, eval_set=eval_set, baseline=baseline
         )
         fitted = fitter(self.objective)
-        vars(self).pop("feature_names_in_", None)
-        vars(self).update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
         return self
 
     def fitter(

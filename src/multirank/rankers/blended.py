@@ -96,7 +96,7 @@ class BlendedRanker(Ranker):
         if not isinstance(objective, Objective):
             raise ValueError(f"objective must be an objective such as LabelAggregation(), not {objective!r}")
         other = copy.copy(self)
-        vars(other).update(
+        other.__dict__.update(
             blend(objective, self.label_names_, self.skew_factors_, self.held_out_, self.maxmin_weights_)
         )
         other.objective = objective

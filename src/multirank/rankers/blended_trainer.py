@@ -68,8 +68,9 @@ class BlendedTrainer(Trainer):
         if np.isnan(factors := skew_factors(self.rows)).all():
             raise NothingToRank(f"Label {self.rows.names[0]!r} has {self.rows.why_undefined(0)}")
         partitions = [] if self.validation else self.validation_folds(FOLDS)
-        held = np.concatenate([own for _, own in partitions]) if partitions else None
-        held_rows = self.validation[1] if self.validation else self.rows.take(held)
+        held_rows = (
+            self.validation[1] if self.validation else self.rows.take(np.concatenate([h for _, h in partitions]))
+        )
         boosters, tree_logits = self._grow_trees(partitions)
         with one_blas_thread:
             scaler, coefficients, linear_scores = self._fit_ridge(partitions, held_rows)
@@ -113,7 +114,7 @@ class BlendedTrainer(Trainer):
         boosters, logits = [], []
         for label in progress_bar(range(len(self.rows.names)), "Labels", self.ranker.verbose):
             by_size = tree_defaults.for_classifier(min(self.rows.class_counts(label)))
-            params = shared | by_size | {"num_threads": threads} | given
+            params: dict[str, Any] = shared | by_size | {"num_threads": threads} | given
             tried = [_stop_early(folds, label, params, max_rounds)]
             # Trees that overfit so soon may be too large.
             if tried[0].rounds < SOON and params["num_leaves"] >= 3 * FEWEST_LEAVES and "num_leaves" not in given:
@@ -144,7 +145,7 @@ class BlendedTrainer(Trainer):
             return None, None, np.empty((len(held_rows), 0))
         scaler, scaled = Scaler.fit(self.features, sizes, "robust")
         held_features = (
-            [scaled[held] for _, held in partitions] if partitions else [scaler.transform(self.validation[0])]
+            [scaler.transform(self.validation[0])] if self.validation else [scaled[h] for _, h in partitions]
         )
         trains = [train for train, _ in partitions] or [np.arange(len(self.rows))]
         return scaler, *ridge_paths(scaled, self.rows, trains, held_features, held_rows)

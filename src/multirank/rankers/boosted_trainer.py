@@ -85,13 +85,16 @@ class BoostedTrainer(Trainer):
             preset = tree_defaults.for_features(*features.shape) | tree_defaults.for_rounds(*features.shape)
             if "num_iterations" in self._given:  # Fewer trees need longer steps.
                 preset |= {"learning_rate": 0.1}
-        self._params = common_params(len(rows), self._seed) | preset | self._given | {"objective": "none"}
+        self._params: dict[str, Any] = (
+            common_params(len(rows), self._seed) | preset | self._given | {"objective": "none"}
+        )
         self._n_rounds = check_scalar(self._params.pop("num_iterations"), "n_estimators", Integral, min_val=1)
         self._rate = self._params["learning_rate"]
         check_scalar(self._rate, "learning_rate", Real, min_val=0, include_boundaries="neither")
         check_scalar(self._params["num_leaves"], "num_leaves", Integral, min_val=2)
         patience = check_scalar(ranker.early_stopping, "early_stopping", Integral, min_val=0)
         self._patience = DEFAULT_PATIENCE if patience is True or (validation and not patience) else patience
+        self._bins: Any
         self._bins, self._threads = bin_features(ranker, features, self._params)
         self._params.setdefault("num_threads", self._threads)
 
@@ -217,7 +220,7 @@ class BoostedTrainer(Trainer):
         return self._sized(PairEngine(objective, self.rows, self.ranker.surrogate, self._threads))
 
     def _sized(self, engine: PairEngine) -> dict[str, Any]:
-        sized = tree_defaults.for_pairs(*_initial_derivatives(engine), most_leaves=self._params["num_leaves"])
+        sized = tree_defaults.for_pairs(*_initial_derivatives(engine), self._params["num_leaves"])
         return self._params | {name: value for name, value in sized.items() if name not in self._given}
 
     def _start_on(self, objective: Objective, partition: Partition, params: dict[str, Any]) -> Ensemble:
@@ -238,8 +241,8 @@ class BoostedTrainer(Trainer):
         return AucMeter(self.rows.take(index)).has_pairs()
 
 
-def _initial_derivatives(engine: PairEngine) -> np.ndarray:
+def _initial_derivatives(engine: PairEngine) -> tuple[np.ndarray, np.ndarray]:
     """The gradient and the hessian by row at equal scores, on the scale that LightGBM sees."""
-    derivatives = np.empty((2, len(engine.rows)), np.float32)
-    engine.fill(np.zeros(len(engine.rows)), len(engine.rows) * engine.shares, *derivatives, with_value=False)
-    return derivatives
+    gradient, hessian = np.empty((2, len(engine.rows)), np.float32)
+    engine.fill(np.zeros(len(engine.rows)), len(engine.rows) * engine.shares, gradient, hessian, with_value=False)
+    return gradient, hessian

@@ -53,5 +53,5 @@ class ChanceModel:
             np.reshape(document["tree_weights"], (len(boosters), n_labels)),
             np.reshape(document["intercepts"], n_labels),
             scaler,
-            scaler and np.reshape(document["coefficients"], (len(scaler.sources()), n_labels)),
+            np.reshape(document["coefficients"], (len(scaler.sources()), n_labels)) if scaler else None,
         )

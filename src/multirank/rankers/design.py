@@ -49,7 +49,7 @@ class Design:
         if sparse.issparse(self.features):
             return self.features.astype(float).power(2).T @ by_row
         centre = self._centre()
-        return sum(by_row[rows] @ (self.features[rows] - centre) ** 2 for rows in self._chunks)
+        return np.sum([by_row[rows] @ (self.features[rows] - centre) ** 2 for rows in self._chunks], axis=0)
 
     def without_huge_cells(self, spreads: np.ndarray) -> Self:
         return type(self)(clipped(self.features, self._centre(), WIDEST_GAP * spreads), self._threads)

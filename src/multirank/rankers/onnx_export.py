@@ -112,7 +112,7 @@ def _codes(graph: Graph, name: str, coding: Category, is_text: bool) -> str:
         texts = [str(level) for level in coding.levels]
         keys = sorted({spell(text) for text in texts for spell in (str, str.lower, str.upper, str.title, str.strip)})
         mapping: dict[str, Any] = {"keys_strings": keys, "values_floats": coding.encode(pd.Series(keys))[0].tolist()}
-    elif len(set(np.float32(coding.levels))) < len(coding.levels):
+    elif len(np.unique(np.array(coding.levels, np.float32))) < len(coding.levels):
         raise ValueError(f"The codes in {name!r} are too long for ONNX's numbers; make them text")
     else:
         mapping = {

@@ -66,7 +66,7 @@ class Style:
         with self.applied():
             note = textwrap.fill(data, int(figure.get_figwidth() * 140 / self.font_size))
             if note and not self.titles and figure.legends:
-                figure.legends[0].set_title(note, {"size": "small"})
+                figure.legends[0].set_title(note, font_manager.FontProperties(size="small"))
             elif note and not self.titles:
                 figure.supxlabel(note, fontsize="small")
             if self.titles:

@@ -48,7 +48,8 @@ def draw_trade_off(front: pd.DataFrame, style: Style, titles: dict[str, str] | N
             side = "right" if point[0] > np.nanmean(points[:, 0]) else "left"
             axes.annotate(name, point, (0, -9), textcoords="offset points", ha=side, color="0.3", size="small")
         for method, look in looks(titles).items():
-            axes.plot(*points[objective == method].T, markersize=6, **look | {"linestyle": ""})
+            look["linestyle"] = ""
+            axes.plot(*points[objective == method].T, markersize=6, **look)
         axes.margins(0.08)
         limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
         axes.plot([0, 1], [0, 1], color="0.6", linewidth=0.6, linestyle=":", label="Equal AUCs", zorder=1)

@@ -31,7 +31,9 @@ def expand_settings(labels: Mapping[str, str], experiment: Mapping[str, Any]) ->
         raise ValueError(f"prior_of is {prior_of!r}, but the labels are {', '.join(labels)}")
     params = dict(experiment.get("params", {}))
     nested = params.pop("lightgbm_params") if isinstance(params.get("lightgbm_params"), dict) else {}
-    plain = {key: experiment.get(key) for key in ("model", "features", "scaling", "train_rows", "train_prior")}
+    plain: dict[str, Any] = {
+        key: experiment.get(key) for key in ("model", "features", "scaling", "train_rows", "train_prior")
+    }
     axes = {key: values for key, values in (plain | params | nested).items() if _is_swept(key, values)}
     pairs = {rule: name for name, rules in experiment.get("second_label", {}).items() for rule in rules}
     if first in pairs.values():

@@ -42,7 +42,7 @@ class Scaler:
         squares = sum(_column_sums(np.square(chunk - scaler.mean)) for chunk in _chunks(values))
         deviation = np.sqrt(squares / divisors)
         scaler.deviation = np.where(deviation > 1e-13 * np.abs(scaler.mean), deviation, 1)
-        scaler.flag_missing = (counts > 0) & (counts < len(values))
+        scaler.flag_missing = np.asarray((counts > 0) & (counts < len(values)))
         return scaler, scaler._assemble(matrix, values)
 
     @classmethod

@@ -20,8 +20,12 @@ def draw_helpsteer(trials: pd.DataFrame, style: Style) -> Figure:
     diffs = numbers.pivot(index=["setting", "x"], columns="objective", values="diff_auc").reindex(columns=RIVALS)
     axes.vlines(diffs.index.get_level_values("x"), diffs["laa"], diffs["loa"], color="0.7", linewidth=0.8)
     for name in RIVALS:
-        hollow = {"linestyle": "", "markersize": 4.5, "markerfacecolor": "white" if name == "loa" else None}
-        axes.plot(diffs.index.get_level_values("x"), diffs[name], **looks()[name] | hollow)
+        look: dict[str, Any] = looks()[name] | {
+            "linestyle": "",
+            "markersize": 4.5,
+            "markerfacecolor": "white" if name == "loa" else None,
+        }
+        axes.plot(diffs.index.get_level_values("x"), diffs[name], **look)
     axes.set(xlabel="Prior of the second label (0.5 is no skew)", ylabel="Diff", xlim=(-0.02, 1.02), ylim=(0, None))
     add_legend(figure)
     return figure

@@ -98,7 +98,11 @@ def run_task(task: Task, name: str, split: Split, threads: int, output: Path) ->
             task.X.take(test),
             AucMeter(task.rows.take(test)),
         )
-        contestants = {"rival": _rival, "blend": partial(_ours, "blend"), "lightgbm": partial(_ours, "lightgbm")}
+        contestants: dict[str, Callable[..., Any]] = {
+            "rival": _rival,
+            "blend": partial(_ours, "blend"),
+            "lightgbm": partial(_ours, "lightgbm"),
+        }
         for contestant, fit in contestants.items():
             if trial == 0:  # So that loading libraries and kernels is not timed.
                 fit(task, X[:2000], rows.take(np.arange(min(2000, len(rows)))), split.seed, threads)
