@@ -130,7 +130,7 @@ def as_frame(table: Any) -> pd.DataFrame | None:
     if isinstance(table, pd.DataFrame):
         return table
     if isinstance(table, list) and table and isinstance(table[0], Mapping):
-        return pd.DataFrame(table, dtype=object)
+        return pd.DataFrame(table)
     wrapped = narwhals.from_native(table, pass_through=True, eager_only=True)
     return wrapped.to_pandas() if isinstance(wrapped, narwhals.DataFrame) else None
 

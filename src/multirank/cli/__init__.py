@@ -1,5 +1,8 @@
 """The `multirank` command. Commands import the library when they run, so that `--help` is instant."""
 
+import atexit
+import gc
+
 import click
 
 from multirank.cli.compare import compare
@@ -26,3 +29,10 @@ def main() -> None:
 
 for command in (compare, fit, score, evaluate, export, reproduce):
     main.add_command(command)
+
+
+def run() -> None:
+    """The installed command. Collecting garbage while importing, and again on exit, would add a fifth to its time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main()

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ import pyarrow as pa
 from multirank.rankers.saved import load
 from multirank.tabular.cells import AmbiguousCell
 from multirank.tabular.encoder import EmptyFeatureWarning
-from multirank.tabular.read import Header, iter_cells, with_absent_features
+from multirank.tabular.read import Header, iter_cells, overlapped, with_absent_features
 from multirank.tabular.write import csv_bytes
 
 
@@ -90,11 +89,6 @@ def _write(blocks: Iterator[pd.DataFrame], target: Path) -> None:
             writer = writer or stack.enter_context(ParquetWriter(file, table.schema))
             writer.write_table(table)
 
-        with ThreadPoolExecutor(1) as thread:
-            writing = None
+        with overlapped(write) as submit:
             for block in blocks:
-                if writing:
-                    writing.result()
-                writing = thread.submit(write, block)
-            if writing:
-                writing.result()
+                submit(block)

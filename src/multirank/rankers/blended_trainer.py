@@ -94,8 +94,6 @@ class BlendedTrainer(Trainer):
         given = main_names(self.ranker.lightgbm_params or {})
         if "boosting" in given and given["boosting"] != "gbdt":
             raise ValueError(f"The blend stops early, so it cannot use boosting={given['boosting']!r}")
-        if given.get("data_sample_strategy") == "goss":
-            given.setdefault("bagging_freq", 0)
         max_rounds = given.pop("num_iterations", MAX_ROUNDS)
         shared = (
             common_params(len(self.rows), seed)

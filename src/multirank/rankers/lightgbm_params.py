@@ -80,7 +80,9 @@ def main_names(given: Mapping[str, Any]) -> dict[str, Any]:
     for (switch, value), names in _SWITCHED_ON_BY.items():
         if (idle := params.keys() & names) and str(params.get(switch)).lower() not in (value, "1"):
             raise ValueError(f"lightgbm_params has {spelling[min(idle)]!r}, which acts only with {switch}={value}")
-    if "bagging_fraction" in params:
+    if params.get("data_sample_strategy") == "goss" and "bagging_fraction" not in params:
+        params["bagging_freq"] = 0  # It excludes the bagging of our defaults.
+    elif "bagging_fraction" in params:
         params.setdefault("bagging_freq", 1)  # LightGBM's default of 0 would turn it off.
     elif params.get("bagging_freq"):
         raise ValueError(f"lightgbm_params has {spelling['bagging_freq']!r}, which acts only with bagging_fraction")

@@ -7,6 +7,7 @@ import numpy as np
 PRESETS = ("auto", "lightgbm")
 LIGHTGBM_DEFAULTS = {"num_iterations": 100, "learning_rate": 0.1, "num_leaves": 31}
 LARGE_CELLS = 20_000_000  # From here on, time counts for more than the last thousandth of AUC.
+ROWS_PER_TREE = 400_000  # More hardly change where a tree of 31 leaves splits.
 WIDE_FEATURES = 60
 FEATURES_PER_SPLIT = 4  # At least so many are tried.
 L2_PER_DISPERSION = 20
@@ -23,11 +24,14 @@ def for_features(n_rows: int, n_features: int) -> dict[str, Any]:
     }
     if n_rows * n_features >= LARGE_CELLS:
         params |= {"max_bin": 63, "bin_construct_sample_cnt": 30_000, "feature_fraction_bynode": 1.0}
-        params |= {"feature_fraction": 0.3} if n_features >= WIDE_FEATURES else {}
+        narrow = {"feature_fraction": 1.0, "force_col_wise": False, "force_row_wise": True}
+        params |= {"feature_fraction": 0.3} if n_features >= WIDE_FEATURES else narrow
     return params
 
 
 def for_rounds(n_rows: int, n_features: int) -> dict[str, Any]:
+    if n_rows >= 2 * ROWS_PER_TREE:  # Each tree still follows the gradient of all pairs.
+        return LIGHTGBM_DEFAULTS | {"bagging_fraction": max(0.1, ROWS_PER_TREE / n_rows), "bagging_freq": 10}
     return (
         LIGHTGBM_DEFAULTS
         if n_rows * n_features >= LARGE_CELLS

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -287,14 +288,21 @@ def _distinct(column: pd.Series) -> _Column:
 
 def _candidates(cells: pd.Series) -> tuple[_Column, Readings]:
     """The readings that fit every cell."""
-    if cells.str.strip().str.len().max() > _LONGEST_VALUE:
+    if _starts_with_words(cells) or cells.str.strip().str.len().max() > _LONGEST_VALUE:
         return _Column(np.empty(0, int), pa.array([], "string")), {}
     column = _distinct(cells)
     first = column.texts[0].as_py() if len(column.texts) else "0"
     read = read_dates if re.match(DATE, first) else _read_quantities
-    if re.search(r"\d|inf", first) and _complete(read(column.texts[:_CELLS_SAMPLED])) and not _holds_codes(column):
+    if first not in TRUTH and _complete(read(column.texts[:_CELLS_SAMPLED])) and not _holds_codes(column):
         return column, narrow_to_thousands(_complete(read(column.texts)))
     return column, {}
+
+
+def _starts_with_words(cells: pd.Series) -> bool:
+    texts = (fold(cell) for cell in cells[:_CELLS_SAMPLED].dropna())
+    return any(
+        not re.search(r"\d|inf", text) and text not in _MISSING_AMONG_VALUES.to_pylist() for text in islice(texts, 5)
+    )
 
 
 def _read_quantities(texts: pa.Array) -> Readings:

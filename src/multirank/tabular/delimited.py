@@ -103,10 +103,8 @@ def _rows(block: bytes, separator: str, first_line: int) -> NumberedRows:
 def _read_plain(block: bytes, separator: str, names: list[str]) -> pa.Table | None:
     """By Arrow, which is many times as fast, if the block is so regular that both readers agree on it."""
     cell = rf'(?:"(?:[^"]|"")*"|[^ "{separator}\r\n][^"{separator}\r\n]*)?'
-    if separator == " " or (
-        (b'"' in block or b" " in block)
-        and not pc.match_substring_regex(pa.scalar(block), rf"^{cell}(?:[{separator}\r\n]{cell})*$").as_py()
-    ):
+    well_formed = rf"^{cell}(?:[{separator}\r\n]{cell})*$"
+    if separator == " " or (b'"' in block and not pc.match_substring_regex(pa.scalar(block), well_formed).as_py()):
         return None
     try:
         table = pyarrow.csv.read_csv(
@@ -119,5 +117,14 @@ def _read_plain(block: bytes, separator: str, names: list[str]) -> pa.Table | No
         )
     except pa.ArrowInvalid:
         return None
+    if b" " in block and b'"' not in block:  # Blanks after a separator are no part of a cell.
+        table = pa.table([_without_leading_blanks(column) for column in table.columns], names)
     suspects = (column for column in table.columns if column.nbytes > MAX_CELL_LENGTH)
     return None if any(pc.max(pc.utf8_length(column)).as_py() > MAX_CELL_LENGTH for column in suspects) else table
+
+
+def _without_leading_blanks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pc.any(pc.starts_with(cells, " ")).as_py():
+        return cells
+    trimmed = pc.ascii_ltrim(cells, " ")
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)

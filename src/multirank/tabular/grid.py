@@ -112,7 +112,7 @@ def column_names(header: Sequence[str]) -> list[str]:
 
 
 def _extent(row: list[str]) -> int:
-    return max(position for position, cell in enumerate(row, 1) if cell.strip())
+    return next(end for end in range(len(row), 0, -1) if row[end - 1].strip())
 
 
 def _header_position(rows: list[list[str]]) -> int:
@@ -125,18 +125,17 @@ def _header_position(rows: list[list[str]]) -> int:
 
 def _looks_like_data(first: list[str], below: list[list[str]]) -> bool:
     """Whether no column of numbers has a word above it or, where none holds numbers, most of these cells recur."""
-    columns = [{row[at].strip().lower() for row in below if at < len(row)} for at in range(len(first))]
-    numeric = [
-        at for at, cells in enumerate(columns) if 2 * sum(bool(_IS_VALUE(cell)) for cell in cells) > len(cells - {""})
-    ]
+    numeric, recurring = [], 0
+    for at, name in enumerate(first):
+        cells = {row[at].strip().lower() for row in below if at < len(row)} - {""}
+        recurring += name in cells
+        if name not in ("", "?", "na", "nan") and 2 * sum(bool(_IS_VALUE(cell)) for cell in cells) > len(cells):
+            if not _IS_VALUE(name):
+                return False
+            numeric.append(at)
     if not numeric:
-        return len(below) > 0 and 2 * sum(
-            cell in cells for cell, cells in zip(first, columns, strict=True) if cell
-        ) > len(first)
-    above = [first[at] for at in numeric if first[at] not in ("", "?", "na", "nan")]
-    if not above or not all(map(_IS_VALUE, above)):
-        return False
+        return 2 * recurring > len(first)
     whole = {at: int(first[at]) for at in numeric if first[at].isdecimal()}
     are_years = all(1800 <= number <= 2200 for number in whole.values()) and len(set(whole.values())) == len(whole)
     count_up = len({number - at for at, number in whole.items()}) == 1 and min(whole.values()) < 2
-    return not (len(whole) == len(above) > 1 and (are_years or count_up))
+    return not (len(whole) == len(numeric) > 1 and (are_years or count_up))

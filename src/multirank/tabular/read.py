@@ -1,7 +1,9 @@
 """Read a table from a file of any supported format."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
@@ -41,6 +43,9 @@ def read_table(
         own = parts.pop(name)
         is_plain = isinstance(own[0], np.ndarray)
         columns[name] = whole_if_possible(np.concatenate(own)) if is_plain else pd.concat(own, ignore_index=True)
+        if len(own) > 1:
+            del own
+            pa.default_memory_pool().release_unused()  # Or the blocks would stay beside their whole.
     cells = pd.DataFrame(columns, copy=False)
     cells.attrs = attrs
     typed, conventions = type_columns(cells, known, _matching(keep, cells.columns), proven)
@@ -79,13 +84,33 @@ def with_absent_features(cells: pd.DataFrame, wanted: Sequence[str]) -> pd.DataF
 def _read_columns(path: Path, keep: Sequence[str], header: Header) -> tuple[dict[str, list[Any]], Any, set[str]]:
     parts: dict[str, list[Any]] = {}
     proven: set[str] = set()
-    for cells in iter_cells(path, header):
-        kept, attrs, cells.attrs = _matching(keep, cells.columns), cells.attrs, {}
+
+    def convert(cells: pd.DataFrame) -> None:
+        kept = _matching(keep, cells.columns)
         for name, column in cells.items():
             plain = None if name in kept else plain_numbers(column)
-            parts.setdefault(str(name), []).append(column if plain is None else np.array(plain[0]))
-            proven |= set() if plain is None else plain[1]
+            parts.setdefault(str(name), []).append(column if plain is None else plain[0])
+            proven.update(() if plain is None else plain[1])
+
+    with overlapped(convert) as submit:
+        for cells in iter_cells(path, header):
+            attrs, cells.attrs = cells.attrs, {}
+            submit(cells)
     return parts, attrs, proven
+
+
+@contextmanager
+def overlapped(consume: Callable[[pd.DataFrame], None]) -> Iterator[Callable[[pd.DataFrame], None]]:
+    """Yield a function that hands a block to `consume` on a second thread, once that has finished the last."""
+    with ThreadPoolExecutor(1) as thread:
+        pending = [thread.submit(lambda: None)]
+
+        def submit(block: pd.DataFrame) -> None:
+            pending.pop().result()
+            pending.append(thread.submit(consume, block))
+
+        yield submit
+        pending.pop().result()
 
 
 def _matching(names: Sequence[str], columns: Collection[str]) -> set[str]:
