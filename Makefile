@@ -1,4 +1,6 @@
 # make                 build .venv, and run the reproduction
+# make verify          the same, and compare the tables with results/reference
+# make suite           the label pairs, and our rankers against a tuned blend of classifiers
 # make test            run the tests
 # make lint            ruff, mypy, snakefmt and snakemake --lint
 # make smoke           run every rule on a few rows, into results/smoke
@@ -11,12 +13,20 @@ PYTHON ?= python3
 CORES ?= 8
 BIN := .venv/bin
 SETTINGS := $(strip $(if $(DATA_DIR),"data_dir=$(DATA_DIR)") $(CONFIG))
-SNAKEMAKE := $(BIN)/snakemake $(ARGS) --cores $(CORES) $(if $(SETTINGS),--config $(SETTINGS))
+OPTIONS := --cores $(CORES) $(if $(SETTINGS),--config $(SETTINGS))
+SNAKEMAKE := $(BIN)/snakemake $(ARGS) $(OPTIONS)
+QUIET := --quiet rules host
 
-.PHONY: all test lint smoke bench pins
+.PHONY: all verify suite test lint smoke bench pins
 
 all: .venv/ready
-	@$(SNAKEMAKE) --quiet rules host -- all verdicts
+	@$(BIN)/snakemake $(if $(ARGS),$(ARGS),verdicts $(QUIET)) $(OPTIONS)
+
+verify: .venv/ready
+	@$(SNAKEMAKE) $(QUIET) -- all verify
+
+suite: .venv/ready
+	@$(SNAKEMAKE) $(QUIET) -- suite
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
@@ -29,7 +39,7 @@ lint: .venv/ready
 	$(BIN)/snakemake --lint
 
 smoke: .venv/ready
-	$(SNAKEMAKE) --configfile workflow/smoke.yaml -- all tables figures reference
+	$(SNAKEMAKE) --configfile workflow/smoke.yaml -- all suite reference
 	$(SNAKEMAKE) --configfile workflow/smoke.yaml -- verify
 
 bench: .venv/ready

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,7 @@ from project import HOME, Project
 import multirank
 from multirank.study.parsing import generate
 
-PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((HOME / "docs").glob("*.md")))]
+PAGES = ["README.md", "CONTRIBUTING.md", *(f"docs/{path.name}" for path in sorted((HOME / "docs").glob("*.md")))]
 
 
 def blocks(page, language):
@@ -29,17 +30,21 @@ def bank_csv(tmp_path):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
 def test_python_examples_run(page, tmp_path):
-    subprocess.run(
-        [sys.executable, "-W", "error::UserWarning", "-c", "\n".join(blocks(page, "python"))],
-        cwd=tmp_path,
-        check=True,
-    )
+    examples = [block for block in blocks(page, "python") if find_spec("torch") or "import torch" not in block]
+    subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", "\n".join(examples)], cwd=tmp_path, check=True)
+    if page == "docs/decisions.md":
+        run_commands(page, tmp_path)
+        assert (tmp_path / "new.onnx").exists()
+
+
+def run_commands(page, folder):
+    script = "".join(block for block in blocks(page, "sh") if block.startswith("multirank"))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | {"PATH": path}, check=True)
 
 
 def test_the_quick_starts_commands_run(bank_csv):
-    script = "".join(block for block in blocks("docs/quickstart.md", "sh") if block.startswith("multirank"))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(["bash", "-ec", script], cwd=bank_csv.parent, env=os.environ | {"PATH": path}, check=True)
+    run_commands("docs/quickstart.md", bank_csv.parent)
     assert len(pd.read_csv(bank_csv.with_name("scored.csv"))["score"].dropna()) == 600
 
 

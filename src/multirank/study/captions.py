@@ -59,4 +59,4 @@ def figure_caption(name: str, results: Results) -> str:
     else:
         kind, angle = figure_kind(name)
         caption = FIGURES[kind][0].format(angle=angle)
-    return f"{caption} Data: {figure_data(name, results)}."
+    return caption if name.endswith("partial_orders") else f"{caption} Data: {figure_data(name, results)}."

@@ -1,7 +1,7 @@
 """Judge each of the paper's claims, in each setting, from the run's own AUCs.
 
-A claim is a list of differences that it says are above 0. It holds if all are shown to be, is reversed if some are
-shown to be below 0 and none above, is mixed if both are shown, and is otherwise inconclusive.
+A claim is a list of differences that it says are above 0. It holds if all are shown to be, and is reversed if the
+opposite is shown. It is mixed if only some are shown to be below 0, and is otherwise inconclusive.
 """
 
 from collections.abc import Iterator, Mapping
@@ -66,11 +66,12 @@ class Judgement:
         judged = [each for each in self.comparisons if each.role != "shown"]
         if not judged or any(each.found.trials == 0 for each in judged):
             return "not run"
-        supported = any(each.found.low > 0 and each.role == "claimed" for each in judged)
-        if any(each.found.high < 0 for each in judged):
-            opposed = any(each.found.high < 0 and each.role == "claimed" for each in judged)
-            return "reversed" if opposed and not supported else "mixed"
-        return "holds" if supported and all(each.found.low > -each.slack for each in judged) else "inconclusive"
+        claimed = [each for each in judged if each.role == "claimed"]
+        if any(each.found.low > 0 for each in claimed) and all(each.found.low > -each.slack for each in judged):
+            return "holds"
+        if any(each.found.high < 0 for each in claimed) and all(each.found.high < each.slack for each in claimed):
+            return "reversed"
+        return "mixed" if any(each.found.high < 0 for each in judged) else "inconclusive"
 
     def record(self) -> dict[str, Any]:
         """A row of claims.csv, with the comparison that is least in the claim's favour, and all in `evidence`."""

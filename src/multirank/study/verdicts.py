@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from multirank.reporting.typesetting import Cell, Table, signed
-from multirank.study.claims import LOW_DIFF, STATEMENTS, Judgement, judge_claims, skew_grid
+from multirank.study.claims import INTEGRATION_ERROR, LOW_DIFF, STATEMENTS, Judgement, judge_claims, skew_grid
 from multirank.study.results import Results
 
 FIGURES = {1: "banking_prior", 2: "mslr_pareto", 3: "paper/helpsteer", 4: "paper/skew"}
@@ -122,16 +122,21 @@ def _region(best: pd.DataFrame) -> tuple[str, Table]:
         ]
         for tau, own in grid.groupby("tau")
     ]
-    both = grid[grid["grows"] & grid["stays_low"]]
-    where = "at no skewed point"
-    if len(both):
-        where = f"only within the region where τ ≥ {both['tau'].min():g} and π₂ ≤ {both['prior'].max():g}"
+    both, middle = grid["grows"] & grid["stays_low"], grid["prior"].median()
+    sentence = "On generated data, the two parts are nowhere both true."
+    if both.any():
+        mild = both[grid["prior"] < middle].mean() > both[grid["prior"] >= middle].mean()
+        sentence = (
+            f"On generated data, both parts are true only where τ is {grid.loc[both, 'tau'].min():g} or more"
+            + f", and mostly where π₂ is below {middle:g}" * bool(mild)
+            + "."
+        )
+        sentence = "On generated data, both parts are true everywhere." if both.all() else sentence
     certain = grid[grid["tau"] == float("inf")]
-    sentence = f"On generated data, both parts are true {'everywhere' if len(both) == len(grid) else where}."
     if len(certain):
         sentence += (
-            " With certain labels, as in Proposition 6.1, LoA's Diff is the larger at "
-            f"{certain['larger'].sum()} of {len(certain)} skewed points."
+            f" With certain labels, as in Proposition 6.1, LoA's Diff is the larger by more than {INTEGRATION_ERROR} "
+            f"at {certain['larger'].sum()} of {len(certain)} skewed points."
         )
     note = f"Published: both are true. Ours: the skewed points at which each is. Low means {LOW_DIFF} or less."
     return sentence, Table("", ["τ", "LoA's grows", "LaA's is low", "LoA's is larger"], "lrrr", [rows], [note])

@@ -29,10 +29,9 @@ DRAW: dict[str, Callable[..., Figure]] = {
 
 def write_figures(results: Results, paths: Sequence[Path], style: Style) -> None:
     for name, files in groupby(paths, figure_name):
+        data = "" if name.endswith("partial_orders") else figure_data(name, results)
         with style.applied():
-            style.save(
-                _draw(name, results, style), figure_caption(name, results), list(files), figure_data(name, results)
-            )
+            style.save(_draw(name, results, style), figure_caption(name, results), list(files), data)
 
 
 def _draw(name: str, results: Results, style: Style) -> Figure:

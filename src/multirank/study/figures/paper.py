@@ -22,8 +22,8 @@ def draw_helpsteer(trials: pd.DataFrame, style: Style) -> Figure:
     for name in RIVALS:
         look: dict[str, Any] = looks()[name] | {
             "linestyle": "",
-            "markersize": 4.5,
-            "markerfacecolor": "white" if name == "loa" else None,
+            "markersize": 6 if name == "loa" else 3.5,
+            "markerfacecolor": "none" if name == "loa" else None,
         }
         axes.plot(diffs.index.get_level_values("x"), diffs[name], **look)
     axes.set(xlabel="Prior of the second label (0.5 is no skew)", ylabel="Diff", xlim=(-0.02, 1.02), ylim=(0, None))

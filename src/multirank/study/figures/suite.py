@@ -17,7 +17,7 @@ def draw_label_pairs(pairs: pd.DataFrame, style: Style) -> Figure:
     figure = Figure((style.page_width, 0.43 * style.page_width))
     row = figure.subplots(1, len(models), sharex=True, sharey=True, squeeze=False)[0]
     gains = pairs["min_auc_laa"] - pairs["min_auc_loa"]
-    width, height = 1.08 * pairs["lead"].abs().max(), 1.2 * gains.abs().max()
+    width, height = 1.08 * pairs["lead"].abs().max(), 3 * gains.abs().max()
     looks = dict(zip(pairs["dataset"].unique(), cycle(_POINTS), strict=False))
     for (model, own), axes in zip(models, row, strict=True):
         axes.fill_between(
@@ -44,6 +44,9 @@ def draw_label_pairs(pairs: pd.DataFrame, style: Style) -> Figure:
         axes.text(0.98, 0.97, "Skewed label leads:\nLaA should win", ha="right", va="top", transform=axes.transAxes)
         axes.text(0.02, 0.03, "Skewed label lags:\nLoA should win", transform=axes.transAxes)
         axes.axhline(0, color="0.5", linewidth=0.6)
+        axes.set_yscale("symlog", linthresh=0.01)  # A few large gaps would flatten all the others.
+        ticks = [tick for tick in (-0.3, -0.1, -0.03, -0.01, 0, 0.01, 0.03, 0.1, 0.3) if abs(tick) < height]
+        axes.set_yticks(ticks, [f"{tick:g}".replace("-", "−") for tick in ticks])
         axes.grid(False)
         axes.set(
             title=f"{MODELS.get(str(model), model)} ranker, {len(own)} pairs",
@@ -51,7 +54,7 @@ def draw_label_pairs(pairs: pd.DataFrame, style: Style) -> Figure:
             ylim=(-height, height),
         )
         axes.set_xlabel("The more skewed label's lead in AUC, on training rows")
-    row[0].set_ylabel("LaA's Min − LoA's, on test rows")
+    row[0].set_ylabel("LaA's Min − LoA's, on test rows\n(logarithmic beyond ±0.01)")
     add_legend(figure)
     return figure
 
