@@ -69,7 +69,15 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readmes_table_is_the_snapshots():
-    rows = re.findall(r"^\| (LaA|LoA|MaxMin)[^|]*\|(.*)\|$", (HOME / "README.md").read_text(), re.MULTILINE)
+    suite = pd.read_csv(HOME / "results/reference/tables/suite.csv", index_col=["task", "contestant"])
+    for ranker, contestant in [("BlendedRanker", "blend"), ("BoostedRanker", "lightgbm")]:
+        row = suite.loc["average", contestant]
+        cells = f"{row.min_auc_minus_rival:+.3f} | {row.mean_auc_minus_rival:+.3f} | {row.fit_time_over_rival:.2f}"
+        assert f"| `{ranker}` | {cells} |" in (HOME / "README.md").read_text()
+
+
+def test_the_findings_banking_table_is_the_snapshots():
+    rows = re.findall(r"^\| (LaA|LoA|MaxMin)(?: \(ours\))? \|(.*)\|$", (HOME / "docs/findings.md").read_text(), re.MULTILINE)
     assert len(rows) == 3
     for objective, cells in rows:
         tables = (

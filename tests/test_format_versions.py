@@ -17,3 +17,10 @@ def test_version_1_scores_as_it_did(model):
     rows, opened = pd.read_csv(FIXTURES / "v1-scores.csv", dtype=str), load(FIXTURES / f"v1-{model}.model")
     np.testing.assert_allclose(opened.predict(rows), rows[model].astype(float), rtol=1e-9)
     assert opened.ranker.objective == MaxMin() and opened.ranker.label_names_ == ["bought", "liked"]
+
+
+@pytest.mark.parametrize("model", ["linear", "lightgbm", "blend"])
+def test_version_2_scores_as_it_did(model):
+    rows, opened = pd.read_csv(FIXTURES / "v2-scores.csv", dtype=str), load(FIXTURES / f"v2-{model}.model")
+    np.testing.assert_allclose(opened.predict(rows), rows[model].astype(float), rtol=1e-9)
+    assert rows[model].nunique() > 1

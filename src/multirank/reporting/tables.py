@@ -1,6 +1,7 @@
 """Lay out a table of AUCs for people."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from multirank.objectives import objective_titles
 from multirank.reporting.typesetting import Cell, Table, signed
 
 METRIC_TITLES = {"diff_auc": "Diff", "min_auc": "Min"}
+WITH_INTERVAL = ", ± a 95% interval"
 Row = Mapping[Any, Any]
 
 
@@ -72,6 +74,16 @@ def lay_out(
     return Table(f"{caption} ({numbers['data'].iloc[0]}).", header, align, blocks, notes, span)
 
 
+def lay_out_in_one_column(numbers: pd.DataFrame, caption: str, titles: Mapping[str, str], caveat: str) -> Table:
+    """For print. Only the paired difference keeps its interval, in a row of its own."""
+    table = lay_out(numbers.filter(regex="^(?!published_)"), caption, {}, titles, caveat=caveat)
+    blocks = [[[replace(cell, margin="") for cell in row] for row in block] for block in table.blocks]
+    if len(blocks) > 1:  # With one trial, there is no paired row.
+        margins = [cell.margin for cell in table.blocks[1][0][1:]]
+        blocks[1].append([Cell("95% interval"), *(Cell(f"±{float(margin):.3f}" if margin else "") for margin in margins)])
+    return replace(table, blocks=blocks, notes=[note.replace(WITH_INTERVAL, "") for note in table.notes])
+
+
 def _title(objective: str, titles: Mapping[str, str]) -> str:
     if objective.startswith("weighted "):
         return objective.replace("weighted", "LoA,")
@@ -114,10 +126,10 @@ def _rival_cell(row: Row, rival: str) -> Cell:
 
 def _notes(numbers: pd.DataFrame, has_rivals: bool) -> list[str]:
     trials = numbers["trials"].max() if "trials" in numbers else 0
-    notes = ["Test AUC in one trial, ± a 95% interval for its test rows."] if trials == 1 else []
+    notes = [f"Test AUC in one trial{WITH_INTERVAL} for its test rows."] if trials == 1 else []
     if trials > 1:
         notes.append(
-            f"Mean test AUC over {trials} trials, ± a 95% interval. LaA − LoA is paired over the shared splits. "
+            f"Mean test AUC over {trials} trials{WITH_INTERVAL}. LaA − LoA is paired over the shared splits. "
             "Bold: better than each (other) objective of the paper, or not 0, by a paired 95% interval."
         )
     if has_rivals and trials > 1:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from multirank.reporting.table_files import write_table
-from multirank.reporting.tables import lay_out
+from multirank.reporting.tables import lay_out, lay_out_in_one_column
 from multirank.reporting.typesetting import Table
 from multirank.selection.summary import summarise
 from multirank.study.claims import judge_claims, lay_out_claims
@@ -65,6 +65,7 @@ def tabulate(trials: pd.DataFrame, plan: TablePlan) -> tuple[pd.DataFrame, Table
         numbers = numbers.join(pd.DataFrame.from_dict(plan.published, "index", columns=metrics), on="objective")
     if plan.caveat:
         numbers = numbers.assign(caveat=plan.caveat)
-    shown = numbers.drop(columns=list(numbers.filter(regex="^published_"))) if plan.kind == "paper" else numbers
+    if plan.kind == "paper":
+        return numbers, lay_out_in_one_column(numbers, plan.caption, plan.titles, plan.caveat)
     keys = {"setting": "Setting"} if "setting" in numbers else {}
-    return numbers, lay_out(shown, plan.caption, keys, plan.titles, rivals=rivals, caveat=plan.caveat)
+    return numbers, lay_out(numbers, plan.caption, keys, plan.titles, rivals=rivals, caveat=plan.caveat)
