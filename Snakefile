@@ -16,6 +16,7 @@ if Path("config.yaml").is_file():
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/inputs.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/synthetic.smk"

@@ -77,7 +77,9 @@ def test_the_readmes_table_is_the_snapshots():
 
 
 def test_the_findings_banking_table_is_the_snapshots():
-    rows = re.findall(r"^\| (LaA|LoA|MaxMin)(?: \(ours\))? \|(.*)\|$", (HOME / "docs/findings.md").read_text(), re.MULTILINE)
+    rows = re.findall(
+        r"^\| (LaA|LoA|MaxMin)(?: \(ours\))? \|(.*)\|$", (HOME / "docs/findings.md").read_text(), re.MULTILINE
+    )
     assert len(rows) == 3
     for objective, cells in rows:
         tables = (

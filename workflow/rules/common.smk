@@ -27,7 +27,7 @@ NOT_RUN = {}
 ONE_CORE = 100 // os.cpu_count()  # As a percentage of the machine, which the default profile caps at 100.
 
 PACKAGE = Path(multirank.__file__).parent
-os.environ["MULTIRANK_SOURCE"] = str(PACKAGE.parent)  # A conda environment has the libraries, but not this package.
+os.environ.update(MULTIRANK_SOURCE=str(PACKAGE.parent))  # A conda environment has the libraries, but not this package.
 
 
 def source(*patterns):
@@ -46,75 +46,6 @@ TABLE_PLANS = {name: asdict(table) for name, table in PLAN.tables.items()}
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "^$"
-
-
-def data_files(dataset):
-    """The files to parse, after one try at downloading them; none if the data set cannot be had."""
-    if files := SOURCES.files(dataset):
-        return files
-    if SOURCES.may_generate(dataset):
-        return [f"{CACHE}/generated/{dataset}"]
-    failure = None
-    if SOURCES.may_download(dataset):
-        failure = Path(checkpoints.fetch.get(dataset=dataset).output.outcome).read_text("utf-8")
-    NOT_RUN[dataset] = SOURCES.explain(dataset, failure)
-    return []
-
-
-def required_files(wildcards):
-    if files := data_files(wildcards.dataset):
-        return files
-    raise WorkflowError(f"{wildcards.dataset} is needed. {NOT_RUN[wildcards.dataset]}")
-
-
-def can_be_made(name):
-    """Whether the data of a table or a figure can be had."""
-    return name not in PLAN.tables or data_files(PLAN.tables[name].dataset) or config["require_data"]
-
-
-def available(pattern, names):
-    """An input function: the pattern's file for each of these tables or figures that can be made."""
-    return lambda _: expand(pattern, table=list(filter(can_be_made, names)))
-
-
-def each_available(pattern, names):
-    """One such function a name, so that none waits for another data set's download."""
-    return [available(pattern, [name]) for name in names]
-
-
-def records(_):
-    return [f"{CACHE}/data/{name}.json" for name in PLAN.needed if data_files(name)]
-
-
-def not_run(_):
-    return {name: NOT_RUN[name] for name in PLAN.needed if not data_files(name)}
-
-
-def experiment(wildcards):
-    return PLAN.experiments[wildcards.get("experiment") or PLAN.tables[wildcards.table].experiment]
-
-
-def dataset(wildcards):
-    return PLAN.datasets[wildcards.get("dataset") or experiment(wildcards).dataset]
-
-
-def own_plan(wildcards):
-    return {wildcards.table: TABLE_PLANS[wildcards.table]}
-
-
-def parsed(path):
-    return lambda wildcards: expand(path, dataset=experiment(wildcards).dataset)[0]
-
-
-def megabytes(path):
-    """0 until the file is made; Snakemake asks again before it starts a job."""
-    return Path(path).stat().st_size / 1e6 if Path(path).exists() else 0
-
-
-def training_memory(wildcards, input):
-    """A trial copies the mapped matrix's rows. A compressed table grows far more, above all its text."""
-    matrix = megabytes(input.matrix)
-    return round(min(8000, 400 + (2 * matrix if matrix > 1 else 40 * megabytes(input.table))))
 
 
 @atexit.register

@@ -11,12 +11,6 @@ PAPER = {
     if name in PLAN.tables or name in PLAN.synthetic
 }
 REDRAW_JOBS = 2
-SNAPSHOT = sorted(Path(REFERENCE).glob("trials/*.parquet")) + [f"{REFERENCE}/data.json"]
-
-
-def paper_aucs(wildcards):
-    jobs = [job for job in PLAN.tables[wildcards.table].jobs if job in ("single", "laa", "loa")]
-    return expand(rules.train.output.aucs, experiment=wildcards.table, methods=jobs)
 
 
 rule paper:
@@ -73,7 +67,8 @@ use rule plot as paper_figure with:
 rule redraw:
     """A share of the snapshot's figures."""
     input:
-        snapshot=SNAPSHOT,
+        trials=sorted(Path(REFERENCE).glob("trials/*.parquet")),
+        records=f"{REFERENCE}/data.json",
         code=FIGURE_CODE,
     output:
         done=temp(touch(f"{CACHE}/redrawn/{{share}}")),
@@ -82,7 +77,7 @@ rule redraw:
     conda:
         ENVIRONMENT
     params:
-        snapshot=REFERENCE,
+        snapshot=lambda _, input: str(Path(input.records).parent),
         style=config["style"],
         shares=REDRAW_JOBS,
         folder=f"{RESULTS}/replot",

@@ -5,12 +5,6 @@ CLAIMED = [name for name in TABLES if name == "synthetic" or (name in PLAN.table
 CLAIMS = ["claims"] if CLAIMED else []
 
 
-def shown_figures(wildcards):
-    return available(rules.plot.output.png, FIGURES)(wildcards) + [
-        path for name, files in PAPER.items() if can_be_made(name) for path in files if path.endswith(".png")
-    ]
-
-
 rule claims:
     """A verdict on each of the paper's claims in each setting."""
     input:

@@ -4,39 +4,6 @@ SUITE_CODE = TRAINING_CODE + source("study/training.py", "study/suite/*.py")
 SWEEPS = [name for name in PAIRS["sweeps"] if name in PLAN.experiments]
 
 
-def task(wildcards):
-    if "experiment" in wildcards.keys():
-        return PLAN.task({"dataset": experiment(wildcards).dataset})
-    return PLAN.task(SUITE["tasks"][wildcards.task] if "task" in wildcards.keys() else PAIRS["datasets"][wildcards.name])
-
-
-def task_files(wildcards):
-    return {key: expand(path, dataset=task(wildcards)["dataset"])[0] for key, path in rules.parse.output.items()}
-
-
-def have(entries):
-    """The names of the entries whose data can be had."""
-    return [name for name, entry in entries.items() if data_files(entry["dataset"]) or config["require_data"]]
-
-
-def suite_parts(wildcards):
-    if wildcards.part == "label_pairs":
-        return expand(rules.label_pairs.output.found, name=have(PAIRS["datasets"]), model=PAIRS["models"])
-    if wildcards.part == "sweep_checks":
-        return expand(rules.sweep_check.output.found, experiment=SWEEPS)
-    seeds = {name: SUITE["tasks"][name].get("seeds", SUITE["seeds"]) for name in have(SUITE["tasks"])}
-    return [path for name in seeds for path in expand(rules.contest.output.found, task=name, seed=seeds[name])]
-
-
-def suite_trials(wildcards):
-    """The rule is also checked on the sweeps and on the generated grid, where this run has them."""
-    names = [wildcards.name]
-    if wildcards.name == "label_rule":
-        sweeps = ["sweep_checks"] if SWEEPS and all(map(can_be_made, SWEEPS)) else []
-        names = ["label_pairs", *sweeps, *(PLAN.synthetic.keys() & {"synthetic"})]
-    return expand(f"{CACHE}/trials/{{name}}.parquet", name=names)
-
-
 rule label_pairs:
     """LaA, LoA and MaxMin on every pair of one data set's labels, and which the rule predicts."""
     input:

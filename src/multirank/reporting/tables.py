@@ -80,7 +80,9 @@ def lay_out_in_one_column(numbers: pd.DataFrame, caption: str, titles: Mapping[s
     blocks = [[[replace(cell, margin="") for cell in row] for row in block] for block in table.blocks]
     if len(blocks) > 1:  # With one trial, there is no paired row.
         margins = [cell.margin for cell in table.blocks[1][0][1:]]
-        blocks[1].append([Cell("95% interval"), *(Cell(f"±{float(margin):.3f}" if margin else "") for margin in margins)])
+        blocks[1].append(
+            [Cell("95% interval"), *(Cell(f"±{float(margin):.3f}" if margin else "") for margin in margins)]
+        )
     return replace(table, blocks=blocks, notes=[note.replace(WITH_INTERVAL, "") for note in table.notes])
 
 
