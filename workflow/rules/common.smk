@@ -39,7 +39,9 @@ READING_CODE = source("validation.py", "tabular/*.py")
 TRAINING_CODE = source("*.py", "engine/*.py", "measures/*.py", "tabular/*.py", "rankers/*.py", "selection/*.py")
 STUDY_CODE = source("study/results.py", "study/claims.py", "study/*_tables.py", "selection/summary.py", "objectives.py")
 TABLE_CODE = STUDY_CODE + source("reporting/table*.py", "reporting/latex.py", "reporting/typesetting.py")
-FIGURE_CODE = STUDY_CODE + source("reporting/style.py", "reporting/trade_off.py", "study/captions.py", "study/figures/*.py")
+FIGURE_CODE = STUDY_CODE + source(
+    "reporting/style.py", "reporting/trade_off.py", "study/captions.py", "study/figures/*.py"
+)
 REPORT_CODE = TABLE_CODE + source("reporting/page.py", "reporting/templates/*", "study/report.py", "study/verdicts.py")
 TABLE_PLANS = {name: asdict(table) for name, table in PLAN.tables.items()}
 
@@ -63,7 +65,11 @@ onstart:
         RUN_LOCK.acquire()
     except Timeout:
         raise WorkflowError(f"Another run is writing to {RESULTS}") from None
-    for leftover in [path for folder in ("cache", "tables", "figures", "paper") for path in Path(RESULTS, folder).rglob(".partial-*")]:
+    for leftover in [
+        path
+        for folder in ("cache", "tables", "figures", "paper")
+        for path in Path(RESULTS, folder).rglob(".partial-*")
+    ]:
         leftover.unlink()
 
 

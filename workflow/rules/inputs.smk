@@ -84,7 +84,9 @@ def shown_figures(wildcards):
 def task(wildcards):
     if "experiment" in wildcards.keys():
         return PLAN.task({"dataset": experiment(wildcards).dataset})
-    return PLAN.task(SUITE["tasks"][wildcards.task] if "task" in wildcards.keys() else PAIRS["datasets"][wildcards.name])
+    return PLAN.task(
+        SUITE["tasks"][wildcards.task] if "task" in wildcards.keys() else PAIRS["datasets"][wildcards.name]
+    )
 
 
 def task_files(wildcards):

@@ -128,7 +128,9 @@ use rule reference as reference_suite with:
         tables=rules.suite.input.tables,
         figures=rules.suite.input.figures,
         trials=expand(rules.gather_suite.output.trials, part=["label_pairs", "sweep_checks", "suite"]),
-        records=lambda _: [f"{CACHE}/data/{PAIRS['datasets'][name]['dataset']}.json" for name in have(PAIRS["datasets"])],
+        records=lambda _: [
+            f"{CACHE}/data/{PAIRS['datasets'][name]['dataset']}.json" for name in have(PAIRS["datasets"])
+        ],
     log:
         f"{LOGS}/reference_suite.log",
     params:

@@ -41,8 +41,8 @@ def draw_label_pairs(pairs: pd.DataFrame, style: Style) -> Figure:
                 alpha=0.8,
                 zorder=layer,
             )
-        axes.text(0.98, 0.97, "Skewed label leads:\nLaA should win", ha="right", va="top", transform=axes.transAxes)
-        axes.text(0.49, 0.01, "Skewed label lags:\nLoA should win", ha="right", va="bottom", transform=axes.transAxes)
+        axes.text(0.98, 0.97, "It leads:\nLaA should win", ha="right", va="top", transform=axes.transAxes)
+        axes.text(0.49, 0.01, "It lags:\nLoA should win", ha="right", va="bottom", transform=axes.transAxes)
         axes.axhline(0, color="0.5", linewidth=0.6)
         axes.set_yscale("symlog", linthresh=0.01)  # A few large gaps would flatten all the others.
         ticks = [tick for tick in (-0.3, -0.1, -0.03, -0.01, 0, 0.01, 0.03, 0.1, 0.3) if abs(tick) < height]
