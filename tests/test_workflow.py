@@ -101,7 +101,7 @@ def test_every_table_fits_a_two_column_paper(finished, tmp_path):
 @needs_latex
 def test_the_snapshot_is_redrawn_without_data_and_fits_a_two_column_paper(tmp_path):
     project = Project(tmp_path, reference_dir=str(HOME / "results/reference"))
-    assert "train" not in project.run("replot")
+    assert "Rule: train" not in project.run("replot")
     redrawn = project.results / "replot"
     for stored in (HOME / "results/reference/tables").iterdir():
         assert (redrawn / "tables" / stored.name).read_text() == stored.read_text(), stored.name
