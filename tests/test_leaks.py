@@ -6,10 +6,24 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.metrics import log_loss
 from sklearn.model_selection import KFold
 
-from multirank import BoostedRanker, LinearRanker, LossAggregation, Split, compare_objectives, pareto_front
+from multirank import (
+    BlendedRanker,
+    BoostedRanker,
+    Constrained,
+    LinearRanker,
+    LossAggregation,
+    Split,
+    compare_objectives,
+    load,
+    pareto_front,
+)
 from multirank.cli import main
+from multirank.rankers.copies import repeats, with_copies_together
 from multirank.splits import hold_out, stratified_folds
 from multirank.validation import check_rows
 
@@ -129,3 +143,56 @@ def test_rotation_tests_a_fifth_of_any_number_of_groups_and_never_repeats():
         Split("rotate", 25)
     with pytest.raises(ValueError, match="too few for 25 different trials"):
         Split(trials=25).partitions(check_rows(np.arange(200) % 2, clusters=np.arange(200) // 40))
+
+
+def test_copies_do_not_teach_the_blend_to_memorise():
+    table, new = pd.concat([flips(500)] * 3, ignore_index=True), flips(2000, 1)
+    chances = BlendedRanker().fit(table[list("xyz")], table[["a", "b"]]).predict_proba(new[list("xyz")])
+    assert log_loss(new["a"], chances[:, 0]) < np.log(2) + 0.02
+
+
+@pytest.mark.parametrize("ranker", [BlendedRanker(), clone(QUICK)])
+def test_a_floor_is_not_promised_on_memorised_rows(ranker):
+    ranker.set_params(objective=Constrained("b", floors={"a": 0.6}))
+    copied = pd.concat([flips(300)] * 4, ignore_index=True)
+    with pytest.raises(ValueError, match="floors cannot be met"):
+        ranker.fit(copied[list("xyz")], copied[["a", "b"]])
+    X, Y = copied[list("xyz")].assign(visit=np.arange(1200) // 300), copied[["a", "b"]]
+    with pytest.raises(ValueError, match="Give --cluster [xyz] "):
+        ranker.fit(X, Y)
+    assert ranker.fit(X, Y, shuffle=True).score(X, Y) > 0.6
+    with pytest.raises(ValueError, match="shuffle acts only with Constrained"):
+        ranker.set_params(objective=None).fit(X, Y, shuffle=True)
+
+
+def test_fit_holds_out_together_the_rows_that_an_ignored_column_relates(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    patients = np.repeat(np.arange(200), 8)
+    table, new = flips(200).iloc[patients].reset_index(drop=True).assign(patient=patients), flips(2000, 2)
+    table[list("xyz")] += 0.01 * flips(1600, 1)[list("xyz")]
+    table.to_csv("t.csv", index=False)
+
+    def fit(*options):
+        arguments = ["fit", "t.csv", "--labels", "a,b", "--ignore", "patient", "--out", "m", *options]
+        return CliRunner().invoke(main, arguments, catch_exceptions=False).stderr
+
+    assert "same 'patient'" in fit()
+    assert log_loss(new["a"], load("m").predict_proba(new)[:, 0]) < np.log(2) + 0.1
+    assert "Give --cluster patient" in fit("--floor", "a=0.6")
+    assert "same 'patient'" not in fit("--shuffle", "--param", "n_estimators=20")
+
+
+@pytest.mark.parametrize("container", [np.asarray, np.float32, np.asfortranarray, sparse.csr_matrix])
+def test_only_repeats_that_chance_cannot_explain_and_whose_labels_agree_are_copies(container):
+    rng = np.random.default_rng(0)
+    items, noise = rng.integers(300, size=2000), rng.integers(2, size=2000)
+    described, decided = rng.normal(size=(300, 3))[items], items % 2
+
+    def units(features, label, groups=None):
+        return with_copies_together(container(features), check_rows(label, groups)).clusters
+
+    assert np.array_equal(repeats(container(described)), pd.factorize(items)[0])
+    assert np.array_equal(units(described, decided), pd.factorize(items)[0])
+    assert units(described, noise) is None  # An item that is shown again, and judged anew.
+    assert units(items[:, None] * 1.0, decided) is None  # One column of 300 values must repeat.
+    assert units(described, decided, groups=np.arange(2000) // 10) is None  # They would link all groups up.

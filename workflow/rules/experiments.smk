@@ -3,7 +3,7 @@ rule binarise:
     input:
         table=parsed(rules.parse.output.table),
         record=parsed(rules.parse.output.record),
-        code=READING_CODE + source("splits.py", "selection/leaks.py", "study/binarising.py"),
+        code=READING_CODE + source("splits.py", "rankers/leaks.py", "rankers/copies.py", "study/binarising.py"),
     output:
         labels=f"{CACHE}/labels/{{experiment}}.npz",
     log:

@@ -19,14 +19,13 @@ from multirank.cli.options import INPUT_FILE, safe_output, table_options
     help="Test folds, each a fifth of the rows. Past five, the rows are shuffled anew, which narrows the intervals.",
 )
 @click.option("--test", "test_file", metavar="FILE", type=INPUT_FILE, help="Test on this file's rows instead.")
-@click.option("--shuffle", is_flag=True, help="Skip the check for leaks: new rows will be mixed in with these.")
 @click.option(
     "--out",
     metavar="DIR",
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write table.csv, table.tex, tradeoff.png, tradeoff.pdf and report.html here.",
 )
-def compare(trials: int, test_file: Path | None, shuffle: bool, out: Path | None, **options: Any) -> None:
+def compare(trials: int, test_file: Path | None, out: Path | None, **options: Any) -> None:
     """Diagnose a table's labels, and cross-validate every objective.
 
     FILE is as for `fit`. --objective, --label-weights and floors add a row to the table.
@@ -41,8 +40,8 @@ def compare(trials: int, test_file: Path | None, shuffle: bool, out: Path | None
 
     if test_file and click.get_current_context().get_parameter_source("trials") is not ParameterSource.DEFAULT:
         raise ValueError("--test gives one trial, so --trials cannot apply")
-    if shuffle and (test_file or options["time"]):
-        raise ValueError("With --test or --time no rows are shuffled, so --shuffle cannot apply")
+    if test_file and options["shuffle"]:
+        raise ValueError("With --test no rows are shuffled, so --shuffle cannot apply")
     if out:
         safe_output(out / "table.csv", options["file"], test_file or options["file"])
-    compare_file(Request.from_options(**options), trials, test_file, shuffle, out)
+    compare_file(Request.from_options(**options), trials, test_file, out)

@@ -27,7 +27,6 @@ from multirank.reporting.table_files import write_table
 from multirank.reporting.tables import lay_out
 from multirank.reporting.typesetting import Cell, Table, to_html, to_text
 from multirank.selection.comparison import compare_objectives, default_objectives
-from multirank.selection.leaks import guard_against_leaks
 from multirank.selection.summary import summarise
 from multirank.splits import Split
 from multirank.tabular.names import find_column
@@ -36,12 +35,12 @@ from multirank.validation import LabelledRows
 RIVALS = ["laa", "loa"]
 
 
-def compare_file(request: Request, trials: int, test_file: Path | None, shuffle: bool, out: Path | None) -> None:
+def compare_file(request: Request, trials: int, test_file: Path | None, out: Path | None) -> None:
     check_label_names(request.roles.labels)
     given = TableInput.read(request)
     check_objective(LossAggregation(), given.rows)
     kinds = describe(given.rows, clone(given.encoder).fit(given.X))
-    rows, splitting, how = _split(request, given, Split(trials=trials, seed=request.seed), test_file, shuffle)
+    rows, splitting, how = _split(request, given, Split(trials=trials, seed=request.seed), test_file)
     click.echo(f"{kinds}\nSplit: {how}.")
 
     def measured(ranker: Any, objectives: dict[str, Objective]) -> pd.DataFrame:
@@ -85,11 +84,11 @@ def compare_file(request: Request, trials: int, test_file: Path | None, shuffle:
 
 
 def _split(
-    request: Request, given: TableInput, split: Split, test_file: Path | None, shuffle: bool
+    request: Request, given: TableInput, split: Split, test_file: Path | None
 ) -> tuple[LabelledRows, dict[str, Any], str]:
     """The rows, the arguments that split them, and the same in words."""
     if test_file is None:
-        rows = given.rows if shuffle else guard_against_leaks(given.encoder, given.X, given.rows, given.others)
+        rows = given.rows if request.shuffle else given.guarded_rows()
         how = split.describe(given.rows) + ", with repeated rows kept together" * (rows is not given.rows)
         return rows, {"cv": split.partitions(rows)}, how
     roles = replace(request.roles, time=None, baseline=None)

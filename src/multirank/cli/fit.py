@@ -31,12 +31,29 @@ def fit(out: Path, **options: Any) -> None:
     target, request = safe_output(out, options["file"]), Request.from_options(**options)
     name, objective = request.objective or ("maxmin", MaxMin())
     given = TableInput.read(request)
-    fitter = request.ranker(given.encoder).fitter_for_rows(given.X, given.rows)
+    rows = given.rows if request.shuffle else _rows_without_leaks(given, objective)
+    fitter = request.ranker(given.encoder).fitter_for_rows(given.X, rows)
     del given  # The table is encoded now, and need not be held during the fit.
     click.echo(describe(fitter.rows, fitter.ranker.encoder_), err=True)
     ranker = fitter(objective)
     TableModel(ranker, request.roles, request.header is not False).save(target)
     click.echo(f"{_what_was_learnt(ranker)}\nSaved the {request.model} model for {name} to {out}", err=True)
+
+
+def _rows_without_leaks(given: Any, objective: Any) -> Any:
+    """Floors are a promise about new rows, so they get the whole check of `compare`."""
+    from multirank.objectives import Constrained
+
+    if isinstance(objective, Constrained):
+        return given.guarded_rows()
+    if given.others.empty:
+        return given.rows
+    from multirank.rankers.leaks import cluster_by_ignored
+
+    rows, column = cluster_by_ignored(given.encoder, given.X, given.rows, given.others)
+    if column is not None:
+        click.echo(f"Rows with the same {column!r} resemble each other, so any are held out together", err=True)
+    return rows
 
 
 def _what_was_learnt(ranker: Any) -> str:

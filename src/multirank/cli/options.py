@@ -73,6 +73,7 @@ table_options = _together(
     header_option,
     row_options,
     click.option("--time", metavar="COLUMN", help="Hold out the latest rows, by this column's dates or numbers."),
+    click.option("--shuffle", is_flag=True, help="Skip the check for leaks: new rows will be mixed in with these."),
     _list_option("--ignore", "COLUMNS", "Not features: ids, say."),
     _list_option("--features", "COLUMNS", "Only these are features."),
     _list_option("--text", "COLUMNS", "Free text, read as words."),

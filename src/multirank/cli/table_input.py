@@ -27,17 +27,20 @@ class Request:
     model: str
     params: dict[str, Any]
     seed: int
+    shuffle: bool
     objective: tuple[str, Objective] | None
 
     @classmethod
     def from_options(
-        cls, file: Path, header: bool | None, model: str, param: Sequence[str], seed: int, **rest: Any
+        cls, file: Path, header: bool | None, model: str, param: Sequence[str], seed: int, shuffle: bool, **rest: Any
     ) -> Self:
         chosen = ObjectiveOptions(**{field.name: rest.pop(field.name) for field in fields(ObjectiveOptions)})
         roles = Roles(**rest)
+        if shuffle and roles.time:
+            raise ValueError("With --time no rows are shuffled, so --shuffle cannot apply")
         params = ranker_params(param, list(make_ranker(model).get_params()))
         make_ranker(model, **params)
-        return cls(file, header, roles, model, params, seed, chosen.build(roles.labels, roles.baseline))
+        return cls(file, header, roles, model, params, seed, shuffle, chosen.build(roles.labels, roles.baseline))
 
     def ranker(self, encoder: TableEncoder, model: str | None = None) -> Any:
         """The ranker that was asked for or, at its defaults, another `model`."""
@@ -70,6 +73,11 @@ class TableInput:
         return cls(
             table[features], table[list(dict.fromkeys(others))], roles.rows(table), roles.encoder(features, conventions)
         )
+
+    def guarded_rows(self) -> LabelledRows:
+        from multirank.rankers.leaks import guard_against_leaks  # It loads LightGBM.
+
+        return guard_against_leaks(self.encoder, self.X, self.rows, self.others)
 
 
 def read_for_model(

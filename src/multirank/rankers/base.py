@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from multirank.atomic import write_bytes
 from multirank.engine.loss import check_objective
 from multirank.measures.auc import AucMeter
-from multirank.objectives import LabelAggregation, Objective, objective_from_dict, objective_to_dict
+from multirank.objectives import Constrained, LabelAggregation, Objective, objective_from_dict, objective_to_dict
 from multirank.rankers import floor_search, maxmin_search, model_name  # noqa: F401  # They register their searches.
 from multirank.rankers.model_file import write_model
 from multirank.rankers.search import search_for
@@ -73,6 +73,7 @@ class Ranker(BaseEstimator, ABC):
         times: ArrayLike | None = None,
         eval_set: tuple[Any, ...] | None = None,
         baseline: ArrayLike | None = None,
+        shuffle: bool = False,
         y: ArrayLike | None = None,
     ) -> Self:
         """Fit the objective.
@@ -87,12 +88,19 @@ class Ranker(BaseEstimator, ABC):
         times : (rows,) numbers or dates. Rows that the fit holds out are then the latest.
         eval_set : (X, Y) or (X, Y, groups): validation rows to use instead of holding some out.
         baseline : (rows,) scores, against which `Constrained` measures its `max_loss`.
+        shuffle : new rows will be mixed in with these, so `Constrained` need not check its held-out rows for leaks.
         """
         if baseline is not None and not getattr(self.objective, "max_loss", None):
             raise ValueError("baseline acts only with Constrained(..., max_loss=...)")
-        fitter = self.fitter(
-            X, _either(Y, y), groups, sample_weight, clusters, times=times, eval_set=eval_set, baseline=baseline
-        )
+        holds_floors = isinstance(self.objective, Constrained) and eval_set is None
+        if shuffle and not (holds_floors and times is None):
+            raise ValueError("shuffle acts only with Constrained, and with neither times nor eval_set")
+        rows = check_rows(_either(Y, y), groups, sample_weight, clusters, times, baseline, X=X)
+        fitter = self.fitter_for_rows(X, rows, eval_set)
+        if holds_floors and not shuffle:
+            from multirank.rankers.leaks import guard_against_leaks  # It fits a ranker of its own.
+
+            fitter = replace(fitter, rows=guard_against_leaks(self.encoder, X, rows))
         fitted = fitter(self.objective)
         self.__dict__.pop("feature_names_in_", None)
         self.__dict__.update({name: value for name, value in vars(fitted).items() if name.endswith("_")})

@@ -22,6 +22,7 @@ from multirank.rankers.search import StartSearch
 from multirank.rankers.stacking import log_loss, stack
 from multirank.rankers.trainer import LARGE_ROWS, Fitted, Trainer
 from multirank.rankers.trees import bin_features, common_params, lightgbm_errors, standalone
+from multirank.splits import Partition
 from multirank.tabular.scaling import Scaler
 from multirank.validation import UNRATED, LabelledRows, NothingToRank
 
@@ -67,10 +68,12 @@ class BlendedTrainer(Trainer):
     def _estimated(self) -> Fitted:
         if np.isnan(factors := skew_factors(self.rows)).all():
             raise NothingToRank(f"Label {self.rows.names[0]!r} has {self.rows.why_undefined(0)}")
-        partitions = [] if self.validation else self.validation_folds(FOLDS)
-        held_rows = (
-            self.validation[1] if self.validation else self.rows.take(np.concatenate([h for _, h in partitions]))
-        )
+        partitions: list[Partition]
+        if self.validation:
+            partitions, held_rows = [], self.validation[1]
+        else:
+            partitions = self.validation_folds(FOLDS)
+            held_rows = self.rows_to_split.take(np.concatenate([held for _, held in partitions]))
         boosters, tree_logits = self._grow_trees(partitions)
         with one_blas_thread:
             scaler, coefficients, linear_scores = self._fit_ridge(partitions, held_rows)

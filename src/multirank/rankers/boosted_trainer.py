@@ -168,7 +168,7 @@ class BoostedTrainer(Trainer):
         so its luck cancels; with times, only the earlier half trains. Half the leaves on half the rows overfit about
         as the real fit will.
         """
-        halves = hold_out(self.rows, 0.5, self._seed)
+        halves = hold_out(self.rows_to_split, 0.5, self._seed)
         if not all(self._has_pairs(half)[search.weights > 0].all() for half in halves):
             return [np.zeros(len(self.rows.names))]
         rate = min(PILOT_STRIDE * self._rate, max(self._rate, 0.5))
@@ -188,7 +188,7 @@ class BoostedTrainer(Trainer):
 
     def _start(self, objective: Objective) -> Ensemble:
         if self._patience and self.validation is None:
-            partition = hold_out(self.rows, self.ranker.validation_fraction, self._seed)
+            partition = hold_out(self.rows_to_split, self.ranker.validation_fraction, self._seed)
             if not self._has_pairs(partition[1]) @ objective.label_weights(self.rows.names):
                 raise NothingToRank(
                     "The held-out rows have no pair: raise validation_fraction, or turn early_stopping off"

@@ -54,7 +54,7 @@ class LinearTrainer(Trainer):
         """Rough fits, judged by the scores that rows would get if they were left out."""
         if self.rows.times is not None:  # Leaving one row out says nothing of later rows.
             return super().fit_searching(objective, start_search)
-        rows, engine = self.rows, PairEngine(objective, self.rows, self.ranker.surrogate, self._threads)
+        rows, engine = self.rows_to_split, PairEngine(objective, self.rows, self.ranker.surrogate, self._threads)
         rarest = min(min(rows.class_counts(label)) for label in engine.labels)
         shift: Shift = np.zeros_like
         tried: dict[bytes, np.ndarray] = {}

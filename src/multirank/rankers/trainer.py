@@ -2,11 +2,13 @@
 
 import copy
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from multirank.objectives import LossAggregation, Objective
+from multirank.rankers.copies import with_copies_together
 from multirank.rankers.search import StartSearch
 from multirank.splits import Partition, hold_out, stratified_folds
 from multirank.validation import LabelledRows, NothingToRank
@@ -37,7 +39,7 @@ class Trainer(ABC):
             judged, folds = self.validation[1], [(self, self.validation[0])]
         else:
             partitions = self.validation_folds(5)
-            judged = self.rows.take(np.concatenate([held for _, held in partitions]))
+            judged = self.rows_to_split.take(np.concatenate([held for _, held in partitions]))
             folds = [
                 (type(self)(self.ranker, self.features[train], self.rows.take(train)), self.features[held])
                 for train, held in partitions
@@ -50,12 +52,16 @@ class Trainer(ABC):
         weights = start_search(judged).run(held_out_scores)
         return self.fit(LossAggregation(weights)) | {"label_weights_": weights}
 
+    @cached_property
+    def rows_to_split(self) -> LabelledRows:
+        """The rows, for holding some out. Unless their clusters or times are given, copies stay together."""
+        is_told = self.rows.clusters is not None or self.rows.times is not None
+        return self.rows if is_told else with_copies_together(self.features, self.rows)
+
     def validation_folds(self, n_folds: int) -> list[Partition]:
         seed = getattr(self.ranker, "random_state", 0)
-        large = len(self.rows) >= LARGE_ROWS
-        partitions = (
-            [hold_out(self.rows, HELD_OUT_SHARE, seed)] if large else stratified_folds(self.rows, n_folds, seed)
-        )
+        rows, large = self.rows_to_split, len(self.rows) >= LARGE_ROWS
+        partitions = [hold_out(rows, HELD_OUT_SHARE, seed)] if large else stratified_folds(rows, n_folds, seed)
         if not (partitions and len(partitions[0][1])):
             raise NothingToRank("No rows can be held out: there are too few rows, groups or clusters")
         return partitions

@@ -125,7 +125,7 @@ def _partitions(
     split = cv if isinstance(cv, Split) else Split(trials=int(cv), seed=seed)
     checked = rows
     if not shuffle:
-        from multirank.selection.leaks import guard_against_leaks  # It loads LightGBM.
+        from multirank.rankers.leaks import guard_against_leaks  # It loads LightGBM.
 
         checked = guard_against_leaks(preparation_of(ranker), X, rows)
     return (
@@ -136,7 +136,7 @@ def _partitions(
 
 
 def _given_trial(ranker: Any, X: Any, rows: LabelledRows, test: tuple[Any, ...], cv: Any) -> Trial:
-    from multirank.selection.leaks import refuse_copied_test_rows
+    from multirank.rankers.leaks import refuse_copied_test_rows
 
     if not (isinstance(cv, int) and cv == Split.trials):
         raise ValueError("Give either cv or test, not both")

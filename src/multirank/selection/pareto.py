@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from multirank.measures.auc import measure_and_warn
 from multirank.objectives import tilted_objectives
 from multirank.progress import progress_bar
+from multirank.rankers.leaks import guard_against_leaks
 from multirank.selection.comparison import default_objectives
-from multirank.selection.leaks import guard_against_leaks
 from multirank.selection.trial import Trial, final_ranker, preparation_of, splittable, take_rows
 from multirank.splits import hold_out
 from multirank.validation import check_rows

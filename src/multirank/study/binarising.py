@@ -47,7 +47,7 @@ def load_rows(path: Path) -> tuple[LabelledRows, list[Partition]]:
 
 
 def _without_leaks(table: pd.DataFrame, roles: Roles, rows: LabelledRows) -> LabelledRows:
-    from multirank.selection.leaks import guard_against_leaks  # It loads LightGBM, which only a user's table needs.
+    from multirank.rankers.leaks import guard_against_leaks  # It loads LightGBM, which only a user's table needs.
 
     features = roles.feature_columns(table.columns)
     ignored = table[roles.other_columns(table.columns)]
@@ -55,7 +55,7 @@ def _without_leaks(table: pd.DataFrame, roles: Roles, rows: LabelledRows) -> Lab
 
 
 def _given_partition(table: pd.DataFrame, roles: Roles, rows: LabelledRows, test_rows: int) -> Partition:
-    from multirank.selection.leaks import refuse_copied_test_rows
+    from multirank.rankers.leaks import refuse_copied_test_rows
 
     train, test = np.split(np.arange(len(rows)), [len(rows) - test_rows])
     if rows.clusters is not None and np.isin(rows.clusters[test], rows.clusters[train]).any():

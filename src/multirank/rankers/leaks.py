@@ -20,6 +20,7 @@ from sklearn.pipeline import Pipeline
 from multirank.measures.auc import AucMeter
 from multirank.objectives import LossAggregation
 from multirank.rankers.boosted import BoostedRanker
+from multirank.rankers.copies import MEAN_CLUSTER_ROWS, can_be_split, clustered, repeats
 from multirank.splits import stratified_folds
 from multirank.tabular.cells import as_dates, as_numbers, type_columns
 from multirank.tabular.encoder import TableEncoder, numbers_the_rows
@@ -28,8 +29,6 @@ from multirank.validation import UNRATED, LabelledRows, NothingToRank, as_frame
 PROBE_ROWS = 20_000
 SMALLEST_GAP = 0.02  # In AUC. A gap must also exceed three standard errors.
 MOST_SUSPECTS = 2  # Of each kind.
-# Rows that share a feature's value more widely than this are an ordinary category, which new rows will share too.
-MEAN_CLUSTER_ROWS = 20
 _ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?q?id|customer|user|patient|subject|person|session|account)|.*[a-z]I[Dd]")
 _TIME_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?:t|ts|time|timestamp|date|day|week|month|year|period)(?:[ _.-].*)?")
 _BIRTH_NAME = re.compile(r"(?i)birth|born|dob")
@@ -46,9 +45,9 @@ def guard_against_leaks(
     if rows.times is not None:
         return rows
     features = _plain_features(preparation, X, rows)
-    repeats = _repeats(features)
-    if 1 < len(rows) / (repeats.max() + 1) <= MEAN_CLUSTER_ROWS and _agreement(rows, repeats) > 0:
-        stricter = _clustered(rows, repeats)
+    ids = repeats(features)
+    if 1 < len(rows) / (ids.max() + 1) <= MEAN_CLUSTER_ROWS and _agreement(rows, ids) > 0:
+        stricter = clustered(rows, ids)
         rows = stricter if _flattery(features, rows, stricter) else rows
     frame = as_frame(X)
     if frame is None:
@@ -56,19 +55,37 @@ def guard_against_leaks(
     columns = [(column, True) for _, column in type_columns(frame)[0].items()]
     columns = [(column, False) for _, column in ([] if others is None else others.items())] + columns
     for option, suspects in (("time", _drifting(rows, columns)), ("cluster", _clustering(rows, columns))):
-        for _, name, stricter in sorted(suspects, key=lambda suspect: -suspect[0])[:MOST_SUSPECTS]:
+        for name, stricter in _likeliest(suspects):
             if aucs := _flattery(features, rows, stricter):
                 raise ValueError(_explain(option, str(name), *aucs))
     return rows
 
 
+def cluster_by_ignored(
+    preparation: Any, X: Any, rows: LabelledRows, others: pd.DataFrame
+) -> tuple[LabelledRows, str | None]:
+    """The rows, clustered by a column of `others` whose values a model would memorise, and that column's name.
+
+    Such a column is no feature, so a fit is not meant to learn it by way of the features either.
+    """
+    if rows.times is None:
+        for name, stricter in _likeliest(_clustering(rows, [(column, False) for _, column in others.items()])):
+            if _flattery(_plain_features(preparation, X, rows), rows, stricter):
+                return stricter, name
+    return rows, None
+
+
 def refuse_copied_test_rows(features: Any, test_features: Any) -> None:
     """Test rows may equal training rows about as often as those equal each other, but no more."""
     both = (sparse.vstack if sparse.issparse(features) else np.vstack)([features, test_features])
-    train, test = np.split(_repeats(both), [features.shape[0]])
+    train, test = np.split(repeats(both), [features.shape[0]])
     copied, usual = np.isin(test, train).mean(), pd.Series(train).duplicated(keep=False).mean()
     if copied > usual + 0.05 + 2 / np.sqrt(len(test)):
         raise ValueError(f"{copied:.0%} of the test rows are copies of training rows; remove them from one side")
+
+
+def _likeliest(suspects: Iterator[tuple[float, Any, LabelledRows]]) -> list[tuple[Any, LabelledRows]]:
+    return [(name, rows) for _, name, rows in sorted(suspects, key=lambda suspect: -suspect[0])[:MOST_SUSPECTS]]
 
 
 def _explain(option: str, name: str, shuffled: float, strict: float) -> str:
@@ -89,19 +106,6 @@ def _plain_features(preparation: Any, X: Any, rows: LabelledRows) -> Any:
     if as_frame(X) is not None:
         return clone(preparation or TableEncoder()).set_params(scaling=None).fit_transform(X)
     return sparse.csr_matrix(X) if sparse.issparse(X) else np.asarray(X)
-
-
-def _repeats(features: Any) -> np.ndarray:
-    """A number for each row, the same for rows with the same features."""
-    if sparse.issparse(features):
-        return pd.factorize(features @ np.random.default_rng(0).random(features.shape[1]), use_na_sentinel=False)[0]
-    return pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(features, copy=False), index=False))[0]
-
-
-def _clustered(rows: LabelledRows, ids: np.ndarray) -> LabelledRows:
-    """With these clusters joined to those that the rows have."""
-    joined = ids if rows.clusters is None else replace(rows, groups=rows.clusters, clusters=ids).units()
-    return replace(rows, clusters=joined)
 
 
 def _agreement(rows: LabelledRows, ids: np.ndarray, against_neighbours: bool = False) -> float:
@@ -134,7 +138,7 @@ def _clustering(rows: LabelledRows, columns: list[tuple[pd.Series, bool]]) -> It
         sizes = np.bincount(ids)
         plausible = may_be_id or (sizes.mean() <= MEAN_CLUSTER_ROWS and sizes.max() <= len(rows) / 20)
         if plausible and 10 <= len(sizes) < 0.95 * len(rows) and (found := _agreement(rows, ids, is_quantity)):
-            yield found + may_be_id, column.name, _clustered(rows, ids)
+            yield found + may_be_id, column.name, clustered(rows, ids)
 
 
 def _drifting(rows: LabelledRows, columns: list[tuple[pd.Series, bool]]) -> Iterator[tuple[float, Any, LabelledRows]]:
@@ -174,10 +178,10 @@ def _unsteadiness(rows: LabelledRows) -> float:
 
 def _flattery(features: Any, rows: LabelledRows, stricter: LabelledRows) -> tuple[float, float] | None:
     """The most flattered label's AUCs under the two splits, if they clearly differ."""
+    if stricter.times is None and not can_be_split(stricter):
+        return None
     units = stricter.units()
     units = np.arange(len(rows)) if units is None else units
-    if stricter.times is None and np.bincount(units).max() > len(rows) / 3:
-        return None  # There is no stricter split to compare with.
     kept = np.flatnonzero((np.random.default_rng(0).random(units.max() + 1) < PROBE_ROWS / len(rows))[units])
     if len(kept) < 50:
         return None
