@@ -17,13 +17,14 @@ from multirank import (
     Constrained,
     LinearRanker,
     LossAggregation,
+    MaxMin,
     Split,
     compare_objectives,
     load,
     pareto_front,
 )
 from multirank.cli import main
-from multirank.rankers.copies import repeats, with_copies_together
+from multirank.rankers.related_rows import repeats, with_related_together
 from multirank.splits import hold_out, stratified_folds
 from multirank.validation import check_rows
 
@@ -145,10 +146,33 @@ def test_rotation_tests_a_fifth_of_any_number_of_groups_and_never_repeats():
         Split(trials=25).partitions(check_rows(np.arange(200) % 2, clusters=np.arange(200) // 40))
 
 
-def test_copies_do_not_teach_the_blend_to_memorise():
+@pytest.mark.parametrize("visits", [False, True])
+def test_copies_and_visits_do_not_teach_the_blend_to_memorise_unless_new_rows_will_be_mixed_in(visits):
     table, new = pd.concat([flips(500)] * 3, ignore_index=True), flips(2000, 1)
-    chances = BlendedRanker().fit(table[list("xyz")], table[["a", "b"]]).predict_proba(new[list("xyz")])
-    assert log_loss(new["a"], chances[:, 0]) < np.log(2) + 0.02
+    table = table.assign(z=flips(1500, 2)["z"]) if visits else table
+    X, Y = table[list("xyz")], table[["a", "b"]]
+    assert log_loss(new["a"], BlendedRanker().fit(X, Y).predict_proba(new)[:, 0]) < np.log(2) + 0.03
+    assert BlendedRanker(lightgbm_params={"n_estimators": 100}).fit(X, Y, shuffle=True).score(X, Y) > 0.75
+
+
+@pytest.mark.parametrize("rated", [slice(2600, None), slice(1400)])
+def test_a_label_that_was_rated_for_a_part_of_the_time_is_learnt_and_judged_within_it(rated):
+    table = flips(3000)
+    X, truth = table[list("xyz")], 1.0 * (table[["x", "y"]] + flips(3000, 1)[["x", "y"]] > 0)
+    Y = truth.assign(y=truth["y"][rated])
+    assert BlendedRanker(MaxMin()).fit(X, Y, times=X.index).score(X, truth) > 0.68
+    with pytest.raises(ValueError, match="rated for too short a time, or never while"):
+        BlendedRanker().fit(X, truth.assign(x=truth["x"][:1000], y=truth["y"][1000:]), times=X.index)
+    with pytest.raises(ValueError, match="In eval_set, label 'y' has no"):
+        BlendedRanker().fit(X, truth, eval_set=(X, truth.assign(y=np.nan)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("ranker", [BlendedRanker(), BoostedRanker()])
+def test_an_eval_set_reads_categories_as_the_training_rows_do(ranker):
+    shops = np.random.default_rng(0).integers(12, size=1000)
+    X, Y = pd.DataFrame({"shop": [f"shop {n}" for n in shops]}), shops % 3 == 0
+    assert ranker.fit(X[:600], Y[:600], eval_set=(X[600:], Y[600:])).score(X, Y) == 1
 
 
 @pytest.mark.parametrize("ranker", [BlendedRanker(), clone(QUICK)])
@@ -161,8 +185,8 @@ def test_a_floor_is_not_promised_on_memorised_rows(ranker):
     with pytest.raises(ValueError, match="Give --cluster [xyz] "):
         ranker.fit(X, Y)
     assert ranker.fit(X, Y, shuffle=True).score(X, Y) > 0.6
-    with pytest.raises(ValueError, match="shuffle acts only with Constrained"):
-        ranker.set_params(objective=None).fit(X, Y, shuffle=True)
+    with pytest.raises(ValueError, match="shuffle cannot apply"):
+        ranker.fit(X, Y, times=X.index, shuffle=True)
 
 
 def test_fit_holds_out_together_the_rows_that_an_ignored_column_relates(tmp_path, monkeypatch):
@@ -183,16 +207,17 @@ def test_fit_holds_out_together_the_rows_that_an_ignored_column_relates(tmp_path
 
 
 @pytest.mark.parametrize("container", [np.asarray, np.float32, np.asfortranarray, sparse.csr_matrix])
-def test_only_repeats_that_chance_cannot_explain_and_whose_labels_agree_are_copies(container):
+def test_only_repeats_that_chance_cannot_explain_and_whose_labels_agree_are_related(container):
     rng = np.random.default_rng(0)
     items, noise = rng.integers(300, size=2000), rng.integers(2, size=2000)
     described, decided = rng.normal(size=(300, 3))[items], items % 2
 
     def units(features, label, groups=None):
-        return with_copies_together(container(features), check_rows(label, groups)).clusters
+        return with_related_together(container(features), check_rows(label, groups)).clusters
 
     assert np.array_equal(repeats(container(described)), pd.factorize(items)[0])
-    assert np.array_equal(units(described, decided), pd.factorize(items)[0])
+    assert np.array_equal(pd.factorize(units(described, decided))[0], pd.factorize(items)[0])
+    assert units(described[:100], decided[:100]) is None  # Few rows repeat.
     assert units(described, noise) is None  # An item that is shown again, and judged anew.
     assert units(items[:, None] * 1.0, decided) is None  # One column of 300 values must repeat.
     assert units(described, decided, groups=np.arange(2000) // 10) is None  # They would link all groups up.

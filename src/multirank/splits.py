@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from multirank.validation import LabelledRows, check_choice
+from multirank.validation import UNRATED, LabelledRows, check_choice
 
 Partition = tuple[np.ndarray, np.ndarray]  # The positions of the training rows and of the held-out rows.
 SCHEMES = ("folds", "random", "rotate")
 FOLDS = 5
+SHORTEST_OVERLAP = 0.05  # As a share of the rows.
 
 
 @dataclass(frozen=True)
@@ -93,14 +94,14 @@ class Split:
         return ~(test | unused), test
 
 
-def split_by_time(rows: LabelledRows, share: float, n_periods: int) -> list[Partition]:
-    """Cut the latest `share` of the rows into periods. A group or cluster belongs to the period in which it starts."""
+def split_by_time(rows: LabelledRows, share: float, n_periods: int, counted: Any = slice(None)) -> list[Partition]:
+    """Cut the latest `share` of the `counted` rows into periods. A group or cluster belongs to the one it starts in."""
     assert rows.times is not None
     units = _unit_of_each_row(rows)
     first_times = np.full(units.max() + 1, np.inf)
     np.minimum.at(first_times, units, rows.times)
     starts = first_times[units]
-    cuts = np.quantile(starts, np.linspace(1 - share, 1, n_periods + 1)[:-1], method="higher")
+    cuts = np.quantile(starts[counted], np.linspace(1 - share, 1, n_periods + 1)[:-1], method="higher")
     later = np.unique(starts)[1:]
     if not len(later):
         raise ValueError("The rows cannot be split by time: they, or all their groups or clusters, start together")
@@ -132,6 +133,16 @@ def stratified_folds(rows: LabelledRows, n_folds: int, random_state: Any) -> lis
     fold_of[order] = np.arange(len(order)) % n_folds
     partitions = (_partition(units, strata, fold_of == fold) for fold in range(n_folds))
     return [(train, held) for train, held in partitions if len(held)]
+
+
+def while_all_rated(rows: LabelledRows) -> np.ndarray:
+    """Whether each row lies between the first and the last rating of every label. If hardly any does, all count."""
+    assert rows.times is not None
+    inside = np.ones(len(rows), bool)
+    for label in rows.labels:
+        if len(rated := rows.times[label != UNRATED]):
+            inside &= (rated.min() <= rows.times) & (rows.times <= rated.max())
+    return inside if inside.mean() >= SHORTEST_OVERLAP else np.ones_like(inside)
 
 
 def _unit_of_each_row(rows: LabelledRows) -> np.ndarray:

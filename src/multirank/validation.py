@@ -34,6 +34,7 @@ class LabelledRows:
     clusters: np.ndarray | None = None
     times: np.ndarray | None = None
     baseline: np.ndarray | None = None  # Scores to lose little against.
+    shuffle: bool = False  # New rows will be mixed in with these, so no check for leaks is wanted.
 
     def __len__(self) -> int:
         return self.labels.shape[1]
@@ -47,6 +48,7 @@ class LabelledRows:
             None if self.clusters is None else pd.factorize(self.clusters[index])[0],
             None if self.times is None else self.times[index],
             None if self.baseline is None else self.baseline[index],
+            self.shuffle,
         )
 
     def arguments(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@ rule binarise:
     input:
         table=parsed(rules.parse.output.table),
         record=parsed(rules.parse.output.record),
-        code=READING_CODE + source("splits.py", "rankers/leaks.py", "rankers/copies.py", "study/binarising.py"),
+        code=READING_CODE + source("splits.py", "rankers/leaks.py", "rankers/related_rows.py", "study/binarising.py"),
     output:
         labels=f"{CACHE}/labels/{{experiment}}.npz",
     log:
@@ -59,6 +59,7 @@ rule train:
         roles=lambda wildcards: asdict(experiment(wildcards).roles),
         settings=lambda wildcards: [asdict(setting) for setting in experiment(wildcards).settings],
         methods=lambda wildcards: PLAN.jobs[wildcards.methods],
+        shuffle=lambda wildcards: dataset(wildcards).shuffle,
         seed=config["seed"],
     script:
         "../scripts/train.py"

@@ -15,6 +15,7 @@ with logged(snakemake):
         Roles(**params.roles),
         [Setting(**setting) for setting in params.settings],
         params.methods,
+        params.shuffle,
         params.seed,
         snakemake.threads,
         Path(snakemake.output.aucs),

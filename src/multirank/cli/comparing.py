@@ -88,9 +88,9 @@ def _split(
 ) -> tuple[LabelledRows, dict[str, Any], str]:
     """The rows, the arguments that split them, and the same in words."""
     if test_file is None:
-        rows = given.rows if request.shuffle else given.guarded_rows()
+        rows = given.guarded_rows()
         how = split.describe(given.rows) + ", with repeated rows kept together" * (rows is not given.rows)
-        return rows, {"cv": split.partitions(rows)}, how
+        return rows, {"cv": split.partitions(rows), "shuffle": rows.shuffle}, how
     roles = replace(request.roles, time=None, baseline=None)
     table = read_for_model(test_file, request.header, roles, list(given.X), given.encoder.conventions)
     if roles.cluster:

@@ -31,8 +31,7 @@ def fit(out: Path, **options: Any) -> None:
     target, request = safe_output(out, options["file"]), Request.from_options(**options)
     name, objective = request.objective or ("maxmin", MaxMin())
     given = TableInput.read(request)
-    rows = given.rows if request.shuffle else _rows_without_leaks(given, objective)
-    fitter = request.ranker(given.encoder).fitter_for_rows(given.X, rows)
+    fitter = request.ranker(given.encoder).fitter_for_rows(given.X, _rows_without_leaks(given, objective))
     del given  # The table is encoded now, and need not be held during the fit.
     click.echo(describe(fitter.rows, fitter.ranker.encoder_), err=True)
     ranker = fitter(objective)

@@ -1,7 +1,7 @@
 """From a file and the options that describe it to what a ranker takes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -70,9 +70,8 @@ class TableInput:
             *roles.other_columns(table.columns),
             *([find_column(roles.cluster, table.columns)] if roles.cluster else []),
         ]
-        return cls(
-            table[features], table[list(dict.fromkeys(others))], roles.rows(table), roles.encoder(features, conventions)
-        )
+        rows = replace(roles.rows(table), shuffle=request.shuffle)
+        return cls(table[features], table[list(dict.fromkeys(others))], rows, roles.encoder(features, conventions))
 
     def guarded_rows(self) -> LabelledRows:
         from multirank.rankers.leaks import guard_against_leaks  # It loads LightGBM.

@@ -88,19 +88,18 @@ class Ranker(BaseEstimator, ABC):
         times : (rows,) numbers or dates. Rows that the fit holds out are then the latest.
         eval_set : (X, Y) or (X, Y, groups): validation rows to use instead of holding some out.
         baseline : (rows,) scores, against which `Constrained` measures its `max_loss`.
-        shuffle : new rows will be mixed in with these, so `Constrained` need not check its held-out rows for leaks.
+        shuffle : new rows will be mixed in with these, so related rows need not be held out together.
         """
         if baseline is not None and not getattr(self.objective, "max_loss", None):
             raise ValueError("baseline acts only with Constrained(..., max_loss=...)")
-        holds_floors = isinstance(self.objective, Constrained) and eval_set is None
-        if shuffle and not (holds_floors and times is None):
-            raise ValueError("shuffle acts only with Constrained, and with neither times nor eval_set")
+        if shuffle and (times is not None or eval_set is not None):
+            raise ValueError("With times or eval_set no rows are shuffled, so shuffle cannot apply")
         rows = check_rows(_either(Y, y), groups, sample_weight, clusters, times, baseline, X=X)
-        fitter = self.fitter_for_rows(X, rows, eval_set)
-        if holds_floors and not shuffle:
+        fitter = self.fitter_for_rows(X, replace(rows, shuffle=shuffle), eval_set)
+        if isinstance(self.objective, Constrained) and eval_set is None:  # Floors are a promise about new rows.
             from multirank.rankers.leaks import guard_against_leaks  # It fits a ranker of its own.
 
-            fitter = replace(fitter, rows=guard_against_leaks(self.encoder, X, rows))
+            fitter = replace(fitter, rows=guard_against_leaks(self.encoder, X, fitter.rows))
         fitted = fitter(self.objective)
         self.__dict__.pop("feature_names_in_", None)
         self.__dict__.update({name: value for name, value in vars(fitted).items() if name.endswith("_")})

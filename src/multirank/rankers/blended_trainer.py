@@ -74,6 +74,7 @@ class BlendedTrainer(Trainer):
         else:
             partitions = self.validation_folds(FOLDS)
             held_rows = self.rows_to_split.take(np.concatenate([held for _, held in partitions]))
+        self._refuse_unjudged_labels(partitions, held_rows)
         boosters, tree_logits = self._grow_trees(partitions)
         with one_blas_thread:
             scaler, coefficients, linear_scores = self._fit_ridge(partitions, held_rows)
@@ -90,6 +91,24 @@ class BlendedTrainer(Trainer):
         # Found now, because a saved model keeps no rows to search on.
         maxmin = blend(MaxMin(), self.rows.names, factors, held_out, None)["label_weights_"]
         return {"chances_": model, "held_out_": held_out, "skew_factors_": factors, "maxmin_weights_": maxmin}
+
+    def _refuse_unjudged_labels(self, partitions: list[Partition], held_rows: LabelledRows) -> None:
+        """Without rated rows on both sides, a label would get one tree and no warning."""
+        for label, name in enumerate(self.rows.names):
+            if not self.rows.has_both_classes(label):
+                continue
+            if self.validation and not held_rows.has_both_classes(label):
+                raise NothingToRank(f"In eval_set, label {name!r} has {held_rows.why_undefined(label)}")
+            rated = self.rows.labels[label] != UNRATED
+            if (
+                self.rows.times is not None
+                and partitions
+                and not any(rated[train].any() and rated[held].any() for train, held in partitions)
+            ):
+                raise NothingToRank(
+                    f"Label {name!r} was rated for too short a time, or never while the others were, for the blend to "
+                    "judge it on later rows. Leave out the times, or use the lightgbm or the linear model"
+                )
 
     def _grow_trees(self, partitions: list[Any]) -> tuple[list[lightgbm.Booster], np.ndarray]:
         """A booster for each label, and the held-out rows' logits."""
@@ -109,7 +128,9 @@ class BlendedTrainer(Trainer):
             for train, held in partitions
         ]
         if self.validation:
-            folds = [Fold(bins, self.rows, lightgbm.Dataset(self.validation[0], reference=bins), self.validation[1])]
+            folds = [
+                Fold(bins, self.rows, bins.create_valid(self.validation[0], params=bins.params), self.validation[1])
+            ]
         # One held-out part is small, so its model is kept, unless that part is the latest rows.
         refit = len(folds) > 1 or (self.rows.times is not None and not self.validation)
         boosters, logits = [], []

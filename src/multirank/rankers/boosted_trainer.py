@@ -197,7 +197,7 @@ class BoostedTrainer(Trainer):
         trees = self._start_on_all(objective)
         if self.validation is not None:
             features, rows = self.validation
-            trees.booster.add_valid(lightgbm.Dataset(features, reference=self._bins), "held out")
+            trees.booster.add_valid(self._bins.create_valid(features, params=self._bins.params), "held out")
             trees.held_meter = AucMeter(rows, self._threads)
             if not trees.held_meter.has_pairs() @ objective.label_weights(rows.names):
                 raise NothingToRank("eval_set has no pair of a positive and a negative row")

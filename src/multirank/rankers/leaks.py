@@ -20,7 +20,7 @@ from sklearn.pipeline import Pipeline
 from multirank.measures.auc import AucMeter
 from multirank.objectives import LossAggregation
 from multirank.rankers.boosted import BoostedRanker
-from multirank.rankers.copies import MEAN_CLUSTER_ROWS, can_be_split, clustered, repeats
+from multirank.rankers.related_rows import MEAN_CLUSTER_ROWS, MOST_SUSPECTS, agreement, can_be_split, clustered, repeats
 from multirank.splits import stratified_folds
 from multirank.tabular.cells import as_dates, as_numbers, type_columns
 from multirank.tabular.encoder import TableEncoder, numbers_the_rows
@@ -28,7 +28,6 @@ from multirank.validation import UNRATED, LabelledRows, NothingToRank, as_frame
 
 PROBE_ROWS = 20_000
 SMALLEST_GAP = 0.02  # In AUC. A gap must also exceed three standard errors.
-MOST_SUSPECTS = 2  # Of each kind.
 _ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?q?id|customer|user|patient|subject|person|session|account)|.*[a-z]I[Dd]")
 _TIME_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?:t|ts|time|timestamp|date|day|week|month|year|period)(?:[ _.-].*)?")
 _BIRTH_NAME = re.compile(r"(?i)birth|born|dob")
@@ -42,11 +41,11 @@ def guard_against_leaks(
     `preparation` is the Pipeline or the `TableEncoder` that reads X, if any. `others` has columns that are no
     features, but may tell which rows belong together.
     """
-    if rows.times is not None:
+    if rows.shuffle or rows.times is not None:
         return rows
     features = _plain_features(preparation, X, rows)
     ids = repeats(features)
-    if 1 < len(rows) / (ids.max() + 1) <= MEAN_CLUSTER_ROWS and _agreement(rows, ids) > 0:
+    if 1 < len(rows) / (ids.max() + 1) <= MEAN_CLUSTER_ROWS and agreement(rows, ids) > 0:
         stricter = clustered(rows, ids)
         rows = stricter if _flattery(features, rows, stricter) else rows
     frame = as_frame(X)
@@ -68,7 +67,7 @@ def cluster_by_ignored(
 
     Such a column is no feature, so a fit is not meant to learn it by way of the features either.
     """
-    if rows.times is None:
+    if rows.times is None and not rows.shuffle:
         for name, stricter in _likeliest(_clustering(rows, [(column, False) for _, column in others.items()])):
             if _flattery(_plain_features(preparation, X, rows), rows, stricter):
                 return stricter, name
@@ -108,28 +107,6 @@ def _plain_features(preparation: Any, X: Any, rows: LabelledRows) -> Any:
     return sparse.csr_matrix(X) if sparse.issparse(X) else np.asarray(X)
 
 
-def _agreement(rows: LabelledRows, ids: np.ndarray, against_neighbours: bool = False) -> float:
-    """The largest correlation of a label between rows with the same id, or 0 if chance could explain it.
-
-    `against_neighbours` subtracts the correlation between adjacent ids, which any useful numeric feature has.
-    """
-    order = np.argsort(ids, kind="stable")
-    same = ids[order[1:]] == ids[order[:-1]]
-    units = rows.units()
-    apart = True if units is None else units[order[1:]] != units[order[:-1]]  # Other pairs are never divided anyway.
-    counted, found = same & apart, 0.0
-    for label in rows.labels:
-        rated = label != UNRATED
-        if not (counted.any() and rated.any() and 0 < (prior := label[rated].mean()) < 1):
-            continue
-        deviations = (rated * (label - prior) / np.sqrt(prior * (1 - prior)))[order]
-        products = deviations[1:] * deviations[:-1]
-        correlation = products[counted].mean() - (products[~same].mean() if against_neighbours else 0)
-        if correlation > 3.5 / np.sqrt(counted.sum()):
-            found = max(found, correlation)
-    return found
-
-
 def _clustering(rows: LabelledRows, columns: list[tuple[pd.Series, bool]]) -> Iterator[tuple[float, Any, LabelledRows]]:
     for column, is_feature in columns:
         may_be_id = not is_feature or bool(_ID_NAME.fullmatch(str(column.name)))
@@ -137,7 +114,7 @@ def _clustering(rows: LabelledRows, columns: list[tuple[pd.Series, bool]]) -> It
         ids = pd.factorize(column, sort=is_quantity, use_na_sentinel=False)[0]
         sizes = np.bincount(ids)
         plausible = may_be_id or (sizes.mean() <= MEAN_CLUSTER_ROWS and sizes.max() <= len(rows) / 20)
-        if plausible and 10 <= len(sizes) < 0.95 * len(rows) and (found := _agreement(rows, ids, is_quantity)):
+        if plausible and 10 <= len(sizes) < 0.95 * len(rows) and (found := agreement(rows, ids, is_quantity)):
             yield found + may_be_id, column.name, clustered(rows, ids)
 
 

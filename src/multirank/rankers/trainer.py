@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from multirank.objectives import LossAggregation, Objective
-from multirank.rankers.copies import with_copies_together
+from multirank.rankers.related_rows import with_related_together
 from multirank.rankers.search import StartSearch
-from multirank.splits import Partition, hold_out, stratified_folds
+from multirank.splits import Partition, hold_out, split_by_time, stratified_folds, while_all_rated
 from multirank.validation import LabelledRows, NothingToRank
 
 Fitted = dict[str, Any]  # A ranker's fitted attributes by name, such as {"coef_": ...}.
@@ -54,14 +54,18 @@ class Trainer(ABC):
 
     @cached_property
     def rows_to_split(self) -> LabelledRows:
-        """The rows, for holding some out. Unless their clusters or times are given, copies stay together."""
-        is_told = self.rows.clusters is not None or self.rows.times is not None
-        return self.rows if is_told else with_copies_together(self.features, self.rows)
+        """The rows, for holding some out. Unless the user has said how they are related, that is looked for."""
+        is_told = self.rows.shuffle or self.rows.clusters is not None or self.rows.times is not None
+        return self.rows if is_told else with_related_together(self.features, self.rows)
 
     def validation_folds(self, n_folds: int) -> list[Partition]:
         seed = getattr(self.ranker, "random_state", 0)
         rows, large = self.rows_to_split, len(self.rows) >= LARGE_ROWS
-        partitions = [hold_out(rows, HELD_OUT_SHARE, seed)] if large else stratified_folds(rows, n_folds, seed)
+        if rows.times is None:
+            partitions = [hold_out(rows, HELD_OUT_SHARE, seed)] if large else stratified_folds(rows, n_folds, seed)
+        else:  # A label that began late or ended early must still be both learnt and judged.
+            share, n_periods = (HELD_OUT_SHARE, 1) if large else (0.5, n_folds)
+            partitions = split_by_time(rows, share, n_periods, while_all_rated(rows))
         if not (partitions and len(partitions[0][1])):
             raise NothingToRank("No rows can be held out: there are too few rows, groups or clusters")
         return partitions

@@ -74,13 +74,13 @@ def compare_objectives(
     >>> table["objective"].tolist()
     ['click', 'buy', 'laa', 'loa', 'maxmin']
     """
-    rows = check_rows(Y, groups, sample_weight, clusters, times, baseline, X=X)
+    rows = replace(check_rows(Y, groups, sample_weight, clusters, times, baseline, X=X), shuffle=shuffle)
     verbose = getattr(final_ranker(ranker), "verbose", False)
     X = splittable(ranker, X, rows)
     if objectives is None:
         check_label_names(rows.names)
     if test is None:
-        rows, partitions, how = _partitions(ranker, X, rows, cv, shuffle, random_state)
+        rows, partitions, how = _partitions(ranker, X, rows, cv, random_state)
         trials = (
             Trial(ranker, take_rows(X, train), rows.take(train), take_rows(X, held), rows.take(held))
             for train, held in partitions
@@ -116,7 +116,7 @@ def default_objectives(labels: Sequence[Any]) -> dict[str, Objective]:
 
 
 def _partitions(
-    ranker: Any, X: Any, rows: LabelledRows, cv: Any, shuffle: bool, seed: int
+    ranker: Any, X: Any, rows: LabelledRows, cv: Any, seed: int
 ) -> tuple[LabelledRows, list[Partition], str]:
     if not isinstance(cv, Integral | Split):
         drawn = cv.split(X, rows.labels.T.squeeze(), rows.units()) if hasattr(cv, "split") else cv
@@ -124,7 +124,7 @@ def _partitions(
         return rows, partitions, f"{len(partitions)} given splits"
     split = cv if isinstance(cv, Split) else Split(trials=int(cv), seed=seed)
     checked = rows
-    if not shuffle:
+    if not rows.shuffle:
         from multirank.rankers.leaks import guard_against_leaks  # It loads LightGBM.
 
         checked = guard_against_leaks(preparation_of(ranker), X, rows)

@@ -1,5 +1,6 @@
 """The trade-off between labels that one ranker can reach."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,7 @@ def pareto_front(
     rows = check_rows(Y, groups, sample_weight, clusters, times, X=X)
     verbose = getattr(final_ranker(ranker), "verbose", False)
     X = splittable(ranker, X, rows)
-    rows = rows if shuffle else guard_against_leaks(preparation_of(ranker), X, rows)
+    rows = guard_against_leaks(preparation_of(ranker), X, replace(rows, shuffle=shuffle))
     train, held = hold_out(rows, validation_fraction, random_state)
     if not len(held):
         raise ValueError("No rows can be held out: there are too few rows, groups or clusters")

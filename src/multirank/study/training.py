@@ -31,6 +31,7 @@ def train(
     roles: Roles,
     settings: Sequence[Setting],
     methods: dict[str, dict[str, Any]],
+    shuffle: bool,
     seed: int,
     threads: int,
     output: Path,
@@ -48,7 +49,14 @@ def train(
             ranker.set_params(encoder=roles.encoder(list(X.columns), scaling=setting.scaling))
             objectives = partial(_objectives, dict(family))
             aucs = compare_objectives(
-                ranker, X, **rows.arguments(), objectives=objectives, cv=cv, label_sets=label_sets, by_trial=True
+                ranker,
+                X,
+                **rows.arguments(),
+                objectives=objectives,
+                cv=cv,
+                shuffle=shuffle,
+                label_sets=label_sets,
+                by_trial=True,
             )
             found.append(aucs.assign(overlap=overlap))
     write_parquet(pd.concat(found), output)
