@@ -61,8 +61,11 @@ def test_clusters_keep_the_held_out_chances_honest():
     rng = np.random.default_rng(0)
     clusters = np.repeat(np.arange(200), 6)
     X, Y = rng.normal(size=(200, 4))[clusters], (rng.random((200, 1)) < 0.5)[clusters]
-    fooled, told = (BlendedRanker().fit(X, Y, clusters=given).predict_proba(X).std() for given in (None, clusters))
-    assert told < 0.15 < 0.3 < fooled
+    fooled, told, untold = (
+        BlendedRanker().fit(X, Y, **options).predict_proba(X).std()
+        for options in ({"shuffle": True}, {"clusters": clusters}, {})
+    )
+    assert max(told, untold) < 0.15 < 0.3 < fooled
 
 
 def test_a_saved_blend_holds_no_rows_and_can_still_change_its_objective(tmp_path):
