@@ -217,7 +217,7 @@ def test_a_model_remembers_that_its_file_had_no_header(shop):
     run("score", "m", "t.csv", "--out", "s.csv")
     run("score", "m", "s.csv", "--out", "again.parquet")
     np.testing.assert_array_equal(
-        pd.read_parquet("again.parquet")["score"], pd.read_csv("s.csv", float_precision="round_trip")["score"]
+        pd.read_parquet("again.parquet")["score"], pd.read_csv("s.csv", engine="pyarrow")["score"]
     )
     assert len(pd.read_csv("s.csv")) == 200
 

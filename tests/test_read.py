@@ -225,6 +225,7 @@ def test_any_blocks_give_what_the_standard_library_wrote(rows, separator, quotin
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK_BYTES", block_bytes)
         patch.setattr(delimited, "BYTES_PER_COLUMN", 1)
+        patch.setattr(delimited, "PIECE_BYTES", 25)
         stream = io.BufferedReader(io.BytesIO(written.getvalue().encode()))
         table = pa.concat_tables(delimited.delimited_tables(stream, "t.csv", True))
     assert [tuple(row.values()) for row in table.to_pylist()][2:] == rows

@@ -208,19 +208,21 @@ class BoostedTrainer(Trainer):
         engine = PairEngine(objective, self.rows, self.ranker.surrogate, self._threads)
         if self.ranker.preset != "auto":
             return self._ensemble(engine, self._bins, self._params)
-        paired = np.flatnonzero(_initial_derivatives(engine)[1])
+        gradient, hessian = _initial_derivatives(engine)
+        paired = np.flatnonzero(hessian)
         if len(paired) > MOSTLY_PAIRED * len(self.rows):
-            return self._ensemble(engine, self._bins, self._sized(engine))
+            return self._ensemble(engine, self._bins, self._sized(gradient, hessian))
         engine = PairEngine(objective, self.rows.take(paired), self.ranker.surrogate, self._threads)
-        return self._ensemble(engine, self._bins.subset(paired), self._sized(engine))
+        return self._ensemble(engine, self._bins.subset(paired), self._sized(*_initial_derivatives(engine)))
 
     def _params_for(self, objective: Objective) -> dict[str, Any]:
         if self.ranker.preset != "auto":
             return self._params
-        return self._sized(PairEngine(objective, self.rows, self.ranker.surrogate, self._threads))
+        engine = PairEngine(objective, self.rows, self.ranker.surrogate, self._threads)
+        return self._sized(*_initial_derivatives(engine))
 
-    def _sized(self, engine: PairEngine) -> dict[str, Any]:
-        sized = tree_defaults.for_pairs(*_initial_derivatives(engine), self._params["num_leaves"])
+    def _sized(self, gradient: np.ndarray, hessian: np.ndarray) -> dict[str, Any]:
+        sized = tree_defaults.for_pairs(gradient, hessian, self._params["num_leaves"])
         return self._params | {name: value for name, value in sized.items() if name not in self._given}
 
     def _start_on(self, objective: Objective, partition: Partition, params: dict[str, Any]) -> Ensemble:

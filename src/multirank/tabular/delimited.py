@@ -17,6 +17,7 @@ from multirank.tabular.grid import ROWS_SEARCHED, Grid, NumberedRows
 
 MAX_CELL_LENGTH = 10_000_000
 BLOCK_BYTES = 8 << 20
+PIECE_BYTES = 1 << 20
 BYTES_PER_COLUMN = 20_000  # A wide table takes larger blocks, as each has a cost for every column.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
@@ -60,7 +61,7 @@ def delimited_tables(stream: Any, source: str, header: bool | None) -> Iterator[
 def _next_block(stream: BinaryIO, size: int, source: str) -> bytes:
     """Whole lines, and not cut inside a quoted cell."""
     parts = [stream.read(size), stream.readline()]
-    inside, spare = sum(part.count(b'"') for part in parts) % 2, MAX_CELL_LENGTH
+    inside, spare = sum(part.count(b'"') for part in parts if b'"' in part) % 2, MAX_CELL_LENGTH
     while inside and spare > 0 and (line := stream.readline()):
         parts.append(line)
         inside, spare = (inside + line.count(b'"')) % 2, spare - len(line)
@@ -104,12 +105,15 @@ def _read_plain(block: bytes, separator: str, names: list[str]) -> pa.Table | No
     """By Arrow, which is many times as fast, if the block is so regular that both readers agree on it."""
     cell = rf'(?:"(?:[^"]|"")*"|[^ "{separator}\r\n][^"{separator}\r\n]*)?'
     well_formed = rf"^{cell}(?:[{separator}\r\n]{cell})*$"
-    if separator == " " or (b'"' in block and not pc.match_substring_regex(pa.scalar(block), well_formed).as_py()):
+    has_quotes = b'"' in block
+    if separator == " " or (has_quotes and not pc.match_substring_regex(pa.scalar(block), well_formed).as_py()):
         return None
+    # Smaller pieces stay in the processor's cache, but a cut must not fall inside a quoted line break.
+    piece = len(block) + 1 if has_quotes else max(PIECE_BYTES, BYTES_PER_COLUMN * len(names))
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=piece, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()), null_values=[""], strings_can_be_null=True
@@ -117,7 +121,7 @@ def _read_plain(block: bytes, separator: str, names: list[str]) -> pa.Table | No
         )
     except pa.ArrowInvalid:
         return None
-    if b" " in block and b'"' not in block:  # Blanks after a separator are no part of a cell.
+    if b" " in block and not has_quotes:  # Blanks after a separator are no part of a cell.
         table = pa.table([_without_leading_blanks(column) for column in table.columns], names)
     suspects = (column for column in table.columns if column.nbytes > MAX_CELL_LENGTH)
     return None if any(pc.max(pc.utf8_length(column)).as_py() > MAX_CELL_LENGTH for column in suspects) else table
