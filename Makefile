@@ -5,17 +5,19 @@
 # make lint            ruff, mypy, snakefmt and snakemake --lint
 # make smoke           run every rule on a few rows, into results/smoke
 # make bench           measure speed against the peers; needs DATA_DIR with Banking and MSLR
-# make pins            derive envs/ from pyproject.toml again; needs uv
+# make pins            pin the latest releases in envs/; needs uv
 #
 # DATA_DIR=folder says where the data sets are. CONFIG="key=value ..." and ARGS="..." go to Snakemake.
 
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 CORES ?= 8
 BIN := .venv/bin
 SETTINGS := $(strip $(if $(DATA_DIR),"data_dir=$(DATA_DIR)") $(CONFIG))
 OPTIONS := --cores $(CORES) $(if $(SETTINGS),--config $(SETTINGS))
 SNAKEMAKE := $(BIN)/snakemake $(ARGS) $(OPTIONS)
 QUIET := --quiet rules host
+RESOLVE := uv pip compile --quiet --upgrade --universal --python-version $(PYTHON_VERSION) --no-header --no-annotate
 
 .PHONY: all verify suite test lint smoke bench pins
 
@@ -47,10 +49,11 @@ bench: .venv/ready
 	$(BIN)/python benchmarks/run.py $(or $(DATA_DIR),data) $(ARGS)
 
 pins:
-	uv pip compile --quiet --universal --no-header --no-annotate --extra dev --extra onnx --extra slurm pyproject.toml -o envs/requirements.txt
-	uv pip compile --quiet --universal --no-header --no-annotate --extra bench -c envs/requirements.txt pyproject.toml -o envs/bench.txt
-	{ printf '# Made by `make pins`.\nchannels: [conda-forge]\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n'; \
-	  uv pip compile --quiet --universal --no-header --no-annotate -c envs/requirements.txt pyproject.toml | sed 's/^/      - /'; \
+	$(RESOLVE) --extra dev --extra onnx --extra slurm pyproject.toml -o envs/requirements.txt
+	$(RESOLVE) --extra bench -c envs/requirements.txt pyproject.toml -o envs/bench.txt
+	echo torch | $(RESOLVE) --no-deps - -o envs/torch.txt
+	{ printf '# Made by `make pins`.\nchannels: [conda-forge]\ndependencies:\n  - python=$(PYTHON_VERSION)\n  - pip\n  - pip:\n'; \
+	  $(RESOLVE) -c envs/requirements.txt pyproject.toml | sed 's/^/      - /'; \
 	} > envs/environment.yaml
 
 .venv/ready: envs/requirements.txt pyproject.toml

@@ -1,7 +1,7 @@
 # Made by `make pins`.
 channels: [conda-forge]
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - annotated-types==0.9.0
@@ -16,25 +16,24 @@ dependencies:
       - conda-inject==1.3.2
       - configargparse==1.10.2
       - connection-pool==0.0.3
-      - contourpy==1.3.3 ; python_full_version < '3.12'
-      - contourpy==1.4.0 ; python_full_version >= '3.12'
+      - contourpy==1.4.0
       - cycler==0.12.1
-      - datasets==5.2.0
+      - datasets==5.3.0
       - dill==0.4.1
       - docutils==0.22.4
       - dpath==2.2.0
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
       - fonttools==4.69.1
       - fsspec==2026.9.0
       - gitdb==4.0.12
-      - gitpython==3.2.1
+      - gitpython==3.3.2
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - h11==0.16.0 ; sys_platform != 'emscripten'
       - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
-      - httpx2==2.18.4
-      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
+      - httpcore2==2.18.5 ; sys_platform != 'emscripten'
+      - httpx2==2.18.5
+      - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
       - huggingface-hub==2.9.0
       - humanfriendly==10.1
       - idna==3.22
@@ -55,11 +54,10 @@ dependencies:
       - narwhals==2.31.0
       - nbformat==5.11.1
       - numba==0.68.1
-      - numpy==2.4.6 ; python_full_version < '3.12'
-      - numpy==2.5.5 ; python_full_version >= '3.12'
+      - numpy==2.5.5
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - psutil==7.2.2
@@ -75,12 +73,9 @@ dependencies:
       - pyyaml==6.0.5
       - referencing==0.37.0
       - requests==2.34.2
-      - rpds-py==2026.9.1 ; python_full_version < '3.12'
-      - rpds-py==2026.12.2 ; python_full_version >= '3.12'
-      - scikit-learn==1.9.1 ; python_full_version < '3.12'
-      - scikit-learn==1.10.0 ; python_full_version >= '3.12'
-      - scipy==1.17.1 ; python_full_version < '3.12'
-      - scipy==1.18.1 ; python_full_version >= '3.12'
+      - rpds-py==2026.12.2
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakemake==9.27.2
