@@ -19,7 +19,7 @@ class Rows(NamedTuple):
     Y: np.ndarray
     groups: np.ndarray | None
 
-    def take(self, index: np.ndarray) -> "Rows":
+    def take(self, index: np.ndarray) -> Rows:
         return Rows(self.X[index], self.Y[index], None if self.groups is None else self.groups[index])
 
     def mean_auc(self, scores: np.ndarray) -> float:

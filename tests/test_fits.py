@@ -201,7 +201,7 @@ def test_cut_or_edited_trees_are_refused(tmp_path, pattern, replacement):
 
 def test_a_model_past_the_limits_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(model_file, "MAX_BYTES", 200_000)
-    for content, cause in [(b" " * 200_001, "limit"), (b"[" * 100_000, "recursion")]:
+    for content, cause in [(b" " * 200_001, "limit"), (b"[" * 200_000, "nested too deeply")]:
         (tmp_path / "m").write_bytes(gzip.compress(content))
         with pytest.raises(ValueError, match=cause):
             load(tmp_path / "m")

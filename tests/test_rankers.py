@@ -74,7 +74,7 @@ def test_linear_equals_logistic_regression_on_explicit_pairs():
     pairs = pair_weights(LabelAggregation(), Y)
     upper, lower = np.nonzero(pairs)
     gaps, weights = X[upper] - X[lower], pairs[upper, lower] / 2
-    oracle = LogisticRegression(C=1 / 0.01, fit_intercept=False, tol=1e-10)
+    oracle = LogisticRegression(alpha=0.01, fit_intercept=False, tol=1e-10)
     oracle.fit(np.vstack([gaps, -gaps]), np.repeat([1, 0], len(gaps)), sample_weight=np.tile(weights, 2))
     for features in (X, sparse.csr_array(X), X.astype(np.float32), X + 1e6):
         np.testing.assert_allclose(

@@ -2,7 +2,6 @@
 
 import lightgbm
 import numpy as np
-import onnxruntime
 import pandas as pd
 import pytest
 from test_rankers import RANKERS, make_data
@@ -32,7 +31,7 @@ def table(seed, n=1500):
 
 
 def onnx_scores(path, X):
-    session = onnxruntime.InferenceSession(path)
+    session = pytest.importorskip("onnxruntime").InferenceSession(path)
     feed = {
         each.name: X[[each.name]].astype(object).fillna("").to_numpy()
         if "string" in each.type

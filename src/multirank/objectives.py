@@ -12,7 +12,7 @@ import pandas as pd
 
 from multirank.validation import UNRATED, LabelledRows, check_choice
 
-LabelWeights = Sequence[float] | np.ndarray | Mapping[str, float] | None
+type LabelWeights = Sequence[float] | np.ndarray | Mapping[str, float] | None
 
 
 @dataclass(frozen=True)

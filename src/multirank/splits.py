@@ -12,7 +12,7 @@ import numpy as np
 
 from multirank.validation import UNRATED, LabelledRows, check_choice
 
-Partition = tuple[np.ndarray, np.ndarray]  # The positions of the training rows and of the held-out rows.
+type Partition = tuple[np.ndarray, np.ndarray]  # The positions of the training rows and of the held-out rows.
 SCHEMES = ("folds", "random", "rotate")
 FOLDS = 5
 SHORTEST_OVERLAP = 0.05  # As a share of the rows.

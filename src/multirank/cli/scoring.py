@@ -36,7 +36,7 @@ def score_file(ranker: Any, file: Path, header: Header, target: Path) -> None:
     """Write the file's rows with their scores, as Parquet if `target` is named so, and else as CSV."""
     try:
         _write(_scored(ranker, file, header, None), target)
-    except (_LateProof, AmbiguousCell):
+    except _LateProof, AmbiguousCell:
         proofs = (ranker.encoder_.read(_for_model(ranker, cells))[1] for cells in iter_cells(file, header))
         _write(_scored(ranker, file, header, set().union(*proofs)), target)
 

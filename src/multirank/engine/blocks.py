@@ -11,7 +11,7 @@ from multirank.engine.sorting import Sorting
 from multirank.objectives import Target
 
 # (scores, weights, bounds, with_value) -> (value, gradient, hessian), all over the entries of some blocks.
-Surrogate = Callable[[np.ndarray, np.ndarray, np.ndarray, bool], tuple[float, np.ndarray, np.ndarray]]
+type Surrogate = Callable[[np.ndarray, np.ndarray, np.ndarray, bool], tuple[float, np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)

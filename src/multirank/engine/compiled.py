@@ -4,13 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import numba
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -43,7 +40,7 @@ def row_chunks(n_rows: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
-def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+def parallel_map[Item, Result](function: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
     """Like `map`, with the calling thread taking its share of the items."""
     results: list[Any] = [None] * len(items)
     queue = iter(range(len(items)))

@@ -116,11 +116,11 @@ class Ranker(BaseEstimator, ABC):
         times: ArrayLike | None = None,
         eval_set: tuple[Any, ...] | None = None,
         baseline: ArrayLike | None = None,
-    ) -> "Fitter":
+    ) -> Fitter:
         """A function from an objective to a fitted copy. Its fits share what does not depend on the objective."""
         return self.fitter_for_rows(X, check_rows(Y, groups, sample_weight, clusters, times, baseline, X=X), eval_set)
 
-    def fitter_for_rows(self, X: Any, rows: LabelledRows, eval_set: tuple[Any, ...] | None = None) -> "Fitter":
+    def fitter_for_rows(self, X: Any, rows: LabelledRows, eval_set: tuple[Any, ...] | None = None) -> Fitter:
         template = clone(self)
         features = template._fit_encoding(X)
         _check_lengths(features, rows)

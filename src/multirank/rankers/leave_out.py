@@ -12,7 +12,7 @@ from multirank.validation import LabelledRows
 
 MAX_CORRELATED_FEATURES = 2500  # More than this, or sparse ones, are taken as uncorrelated.
 CHUNK_ROWS = 8192
-Shift = Callable[[np.ndarray], np.ndarray]
+type Shift = Callable[[np.ndarray], np.ndarray]
 
 
 def leave_out_shift(features: Any, rows: LabelledRows, hessian: np.ndarray, l2: np.ndarray) -> Shift:

@@ -9,7 +9,7 @@ import numpy as np
 
 from multirank.tabular.encoder import TableEncoder
 
-Document = dict[str, Any]
+type Document = dict[str, Any]
 
 
 def from_version_1(document: Document) -> Document:

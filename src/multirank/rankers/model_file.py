@@ -27,7 +27,9 @@ def read_model(path: str | Path) -> dict[str, Any]:
                 raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
             stream.seek(0)
             document = json.load(stream)
-    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, RecursionError) as error:
+    except RecursionError:
+        raise ValueError(f"{path} is not a multirank model: its JSON is nested too deeply") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
         raise ValueError(f"{path} is damaged, or is not a multirank model: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ValueError(f"{path} is not a multirank model")

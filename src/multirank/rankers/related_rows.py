@@ -52,7 +52,7 @@ def clustered(rows: LabelledRows, ids: np.ndarray) -> LabelledRows:
 def can_be_split(rows: LabelledRows) -> bool:
     """Clusters can link groups up until one set holds much of the data."""
     units = rows.units()
-    return units is None or np.bincount(units).max() <= len(rows) / 3
+    return units is None or int(np.bincount(units).max()) <= len(rows) / 3
 
 
 def agreement(rows: LabelledRows, ids: np.ndarray, against_neighbours: bool = False) -> float:

@@ -30,7 +30,7 @@ class WeightSearch(ABC):
 
 
 # From the rows that will be scored to a fresh search.
-StartSearch = Callable[[LabelledRows], WeightSearch]
+type StartSearch = Callable[[LabelledRows], WeightSearch]
 
 
 @singledispatch

@@ -13,7 +13,7 @@ from multirank.rankers.search import StartSearch
 from multirank.splits import Partition, hold_out, split_by_time, stratified_folds, while_all_rated
 from multirank.validation import LabelledRows, NothingToRank
 
-Fitted = dict[str, Any]  # A ranker's fitted attributes by name, such as {"coef_": ...}.
+type Fitted = dict[str, Any]  # A ranker's fitted attributes by name, such as {"coef_": ...}.
 LARGE_ROWS = 100_000  # From here on, one held-out part is as telling as several folds.
 HELD_OUT_SHARE = 0.12
 

@@ -11,7 +11,7 @@ from multirank.reporting.typesetting import Cell, Table, signed
 
 METRIC_TITLES = {"diff_auc": "Diff", "min_auc": "Min"}
 WITH_INTERVAL = ", ± a 95% interval"
-Row = Mapping[Any, Any]
+type Row = Mapping[Any, Any]
 
 
 def lay_out(

@@ -13,7 +13,7 @@ from multirank.study.settings import Setting, expand_settings
 from multirank.study.table_plan import TablePlan
 from multirank.tabular.roles import Roles
 
-Methods = dict[str, dict[str, Any]]  # By name: an objective's `kind` and arguments, and perhaps a `surrogate`.
+type Methods = dict[str, dict[str, Any]]  # By name: an objective's `kind` and arguments, and perhaps a `surrogate`.
 SYNTHETIC = "synthetic"
 # Each generated study's table, and the key of its settings.
 _SYNTHETIC_KEYS = {

@@ -35,7 +35,7 @@ class PointwiseTrainer(Trainer):
         from sklearn.linear_model import LogisticRegression
 
         labels = self.rows.arguments()["Y"].to_numpy().T
-        return [self._fit(LogisticRegression(C=1 / self._penalty(), max_iter=1000), label) for label in labels]
+        return [self._fit(LogisticRegression(alpha=self._penalty(), max_iter=1000), label) for label in labels]
 
     def _penalty(self) -> float:
         return max(self.ranker.l2 * len(self.rows), 1e-12)

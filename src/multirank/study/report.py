@@ -61,5 +61,5 @@ def _describe_code() -> str:
         commit = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True).stdout.strip()
         is_checkout = (Path(__file__).parents[3] / ".git").exists()
         return f"multirank {version('multirank')}" + f", commit {commit}" * is_checkout
-    except (OSError, PackageNotFoundError):  # No git, or a conda environment without this package.
+    except OSError, PackageNotFoundError:  # No git, or a conda environment without this package.
         return "multirank"

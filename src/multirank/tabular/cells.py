@@ -191,7 +191,7 @@ def refuse_spoilt_values(column: pd.Series) -> None:
     def mostly(pattern: str) -> bool:
         """Nine in ten distinct values fit, or all rows but one do; a scale ending in "3+" fails both."""
         fits = np.array([len(s) <= _LONGEST_VALUE and bool(re.fullmatch(pattern, s)) for s in sample], bool)
-        return fits.sum() > 0.9 * len(fits) or (counts[~fits].sum() == 1 and counts.sum() > 10)
+        return bool(fits.sum() > 0.9 * len(fits) or (counts[~fits].sum() == 1 and counts.sum() > 10))
 
     # A few values with a unit, such as "36 months" and "60 months", do well as categories.
     unit = r"(?: \D{1,8})?" if len(levels) > 20 else ""

@@ -18,7 +18,7 @@ from multirank.tabular.scaling import SCALINGS, Scaler
 from multirank.tabular.words import Words
 from multirank.validation import as_frame, check_choice
 
-Coding = Number | Date | Category | Words
+type Coding = Number | Date | Category | Words
 _KINDS: dict[str, Any] = {kind.kind: kind for kind in (Number, Date, Category, Words)}
 _SAVED_INDEX = re.compile(r"|unnamed_1|Unnamed: 0(?:\.\d+)?")
 _ROW_NUMBER = re.compile(

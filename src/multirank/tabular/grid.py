@@ -19,7 +19,7 @@ ROWS_SEARCHED = 50  # for the header
 _FILLED = r"[^\s-]"  # a row of dashes is a ruling
 _IS_FILLED, _IS_VALUE = re.compile(_FILLED).search, re.compile(f"{NUMBER}|{DATE}").fullmatch
 _CELLS_PER_BATCH = 200_000  # held as Python strings at a time
-NumberedRows = Iterable[tuple[int, list[str]]]
+type NumberedRows = Iterable[tuple[int, list[str]]]
 
 
 @dataclass

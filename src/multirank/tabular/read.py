@@ -19,8 +19,8 @@ from multirank.tabular.delimited import decode, delimited_tables
 from multirank.tabular.names import matching_columns
 from multirank.tabular.packed import open_unpacked, rereadable
 
-# Whether the first row names the columns. None expects that, but checks. The last leaves other formats their names.
-Header = bool | None | Literal["none in a grid"]
+# Whether the first row names the columns. None expects that, but checks. The text leaves other formats their names.
+type Header = bool | Literal["none in a grid"] | None
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SVMLIGHT_LINE = re.compile(rb"[-+\d.eE]+[ \t]+(?:qid:\S+|\d+:[^\s:,;]+)(?:[ \t]+\d+:|\s*$|\s*#)")

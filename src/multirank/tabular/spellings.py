@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Readings = dict[str, np.ndarray]
+type Readings = dict[str, np.ndarray]
 
 POINT, COMMA = "decimal point", "decimal comma"
 DAY_FIRST, MONTH_FIRST = "day first", "month first"

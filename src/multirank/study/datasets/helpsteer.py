@@ -65,7 +65,7 @@ def parse(files: list[Path], matrix_path: Path, max_rows: int | None) -> Parsed:
         sizes = table["prompt_id"].value_counts(sort=False).sample(frac=1, random_state=0)
         table = table[np.isin(table["prompt_id"], sizes.index[sizes.cumsum() - sizes < max_rows])]
     table = table.reset_index(drop=True)
-    features = pd.DataFrame(map(_word_features, table.pop("prompt"), table["response"]))
+    features = pd.DataFrame(map(_word_features, table.pop("prompt"), table["response"], strict=True))
     return Parsed(table.join(features), OFFICIAL_ROWS, "HelpSteer", checksums_of(files))
 
 

@@ -138,7 +138,7 @@ def assign_parts(queries: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(PARTS), np.diff([*part_starts, len(queries)]))
 
 
-def _read_fold(files: list[Path], checksums: dict[str, str]) -> Generator[Documents, None, None]:
+def _read_fold(files: list[Path], checksums: dict[str, str]) -> Generator[Documents]:
     """The rows of train, vali and test. Each file's sha256 enters `checksums` once it is read to its end."""
     with ExitStack() as stack:
         for path, name, stream in _open_fold(files, stack):

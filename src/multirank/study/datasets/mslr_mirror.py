@@ -47,7 +47,7 @@ def download(folder: Path, source: Mapping[str, Any], network: Network) -> None:
                 splits[split].to_parquet(scratch, batch_size=QUERIES_PER_BATCH)
 
 
-def read(files: list[Path], width: int, checksums: dict[str, str]) -> Generator[Documents, None, None]:
+def read(files: list[Path], width: int, checksums: dict[str, str]) -> Generator[Documents]:
     """The rows of the three files. Queries are numbered as they come, in case each file counts from its own start."""
     n_queries = 0
     for path in files:

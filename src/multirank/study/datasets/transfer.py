@@ -10,10 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.request import urlopen
-
-T = TypeVar("T")
 
 LONGEST_WAIT = 600  # Seconds.
 _DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
@@ -54,7 +52,7 @@ def exclusive(folder: Path) -> Iterator[None]:
         yield
 
 
-def with_retries(action: Callable[[], T], origin: str, network: Network) -> T:
+def with_retries[T](action: Callable[[], T], origin: str, network: Network) -> T:
     """Call `action` until it succeeds, fails for good, or has used up its attempts."""
     from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
