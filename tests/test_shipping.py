@@ -1,5 +1,7 @@
 """ONNX, importances, SHAP, and our loss in other libraries."""
 
+import sys
+
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -31,7 +33,11 @@ def table(seed, n=1500):
 
 
 def onnx_scores(path, X):
-    session = pytest.importorskip("onnxruntime").InferenceSession(path)
+    if sys.version_info >= (3, 15):
+        pytest.skip("ONNX Runtime has no build for this Python")
+    import onnxruntime
+
+    session = onnxruntime.InferenceSession(path)
     feed = {
         each.name: X[[each.name]].astype(object).fillna("").to_numpy()
         if "string" in each.type
