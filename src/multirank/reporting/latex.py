@@ -58,9 +58,13 @@ def _tabular(table: Table) -> str:
 
 
 def _row(cells: list[Cell]) -> str:
-    texts = (f"\\textbf{{{_escape(cell.text)}}}" if cell.bold else _escape(cell.text) for cell in cells)
-    margins = (f"{{\\tiny$\\pm${cell.margin}}}" if cell.margin else "" for cell in cells)
-    return " & ".join(map(str.__add__, texts, margins, strict=True)) + " \\\\\n"
+    return " & ".join(map(_cell, cells)) + " \\\\\n"
+
+
+def _cell(cell: Cell) -> str:
+    text = f"\\textbf{{{_escape(cell.text)}}}" if cell.bold else _escape(cell.text)
+    margin = f"{{\\tiny$\\pm${cell.margin}}}" if cell.margin else ""
+    return text + margin
 
 
 def _escape(text: str) -> str:
